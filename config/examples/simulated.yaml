@@ -1,0 +1,20 @@
+# Watches the traffic of `cutoffd simulate`. `cutoffd demo` runs this config too.
+kafka: {brokers: [127.0.0.1:19092]}
+state: {dir: ./state}
+monitors:
+  - name: card-fraud
+    scores:
+      topic: fraud.scores
+      fields: {amount: amount, version: model_version}
+    labels:
+      sources: [{topic: fraud.labels}]
+      unlabeled: unknown
+      maturity: 7d
+    operating_points:
+      review:
+        threshold: 0.05
+        costs: {false_positive: 3, true_positive: 3, false_negative: 65}
+      decline:
+        threshold: 0.7
+        costs: {false_positive: 8}
+    segments: [country, channel]

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "config/node.h"
+#include "config/settings.h"
+
+// The readers of a monitor's sections. Topics are needed only in a config that has `kafka`.
+namespace cutoffd::config {
+
+[[nodiscard]] MonitorSettings ReadMonitor(const Node& node, bool needs_topics);
+
+// These two need the monitor's `scores` to have been read.
+void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor);
+[[nodiscard]] std::vector<PointSpec> ReadPoints(const Node& node, const ScoreSettings& scores);
+
+[[nodiscard]] std::string Topic(const Node& node);
+void ReadFormat(const Node& node);
+[[nodiscard]] std::vector<Condition> ReadWhere(const Node& node);
+// A number within the range of the scores.
+[[nodiscard]] double Score(const Node& node, const ScoreSettings& scores);
+
+}  // namespace cutoffd::config

@@ -1,0 +1,165 @@
+#include <absl/time/time.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "config/read.h"
+#include "config/section.h"
+#include "config/values.h"
+#include "core/window/window.h"
+
+namespace cutoffd::config {
+namespace {
+
+constexpr size_t kMaxSegmentFields = 16;
+constexpr size_t kMaxSegmentValues = 10'000;
+constexpr size_t kMaxWindows = 8;
+constexpr size_t kMaxNameBytes = 128;
+constexpr double kLargest = std::numeric_limits<double>::max();
+
+void ReadRange(const Node& node, ScoreSettings& scores) {
+  if (node.kind != Node::Kind::kList || node.children.size() != 2) {
+    node.FailExpecting("the lowest and highest score, as in [0, 1000]");
+  }
+  scores.lowest = Score(node.children[0], scores);
+  scores.highest = Score(node.children[1], scores);
+}
+
+// Returns the version field, if there is one.
+std::optional<FieldPath> ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
+  ScoreSettings& scores = monitor.scores;
+  std::optional<FieldPath> version;
+  const auto read_fields = [&](const Node& fields) {
+    ReadSection(fields, "scores.fields",
+                {{"id", [&](const Node& n) { scores.stream.id = Field(n); }},
+                 {"timestamp", [&](const Node& n) { scores.stream.timestamp = Field(n); }},
+                 {"score", [&](const Node& n) { scores.score = Field(n); }},
+                 {"amount", [&](const Node& n) { scores.amount = Field(n); }},
+                 {"weight", [&](const Node& n) { scores.weight = Field(n); }},
+                 {"version", [&](const Node& n) { version = Field(n); }}});
+  };
+  const auto read_scale = [&](const Node& scale) {
+    monitor.spec.scale = static_cast<Scale>(
+        Choice(scale, {Name(Scale::kProbability), Name(Scale::kLogit), Name(Scale::kRaw)}));
+    if (monitor.spec.scale == Scale::kProbability) return;
+    scores.lowest = -kLargest;
+    scores.highest = kLargest;
+  };
+  ReadSection(node, "scores",
+              {{"topic", [&](const Node& n) { scores.stream.topic = Topic(n); },
+                needs_topics ? "the topic that carries the scores" : ""},
+               {"format", ReadFormat},
+               {"where", [&](const Node& n) { scores.stream.where = ReadWhere(n); }},
+               {"fields", read_fields},
+               {"scale", read_scale},
+               {"range", [&](const Node& n) { ReadRange(n, scores); }}});
+  return version;
+}
+
+std::vector<WindowSpec> ReadWindowList(const Node& node) {
+  std::vector<WindowSpec> windows;
+  for (const Node& item : Items(node)) {
+    const Duration length = PositiveDuration(item);
+    if (length < kShortestWindow || length % std::chrono::seconds(1) != Duration::zero()) {
+      item.FailExpecting(fmt::format("whole seconds, at least {}s", Seconds(kShortestWindow)));
+    }
+    if (std::ranges::find(windows, item.text, &WindowSpec::name) != windows.end()) {
+      item.Fail(fmt::format("the window {} is listed twice", item.written));
+    }
+    windows.push_back({Text(item), length});
+  }
+  if (windows.size() > kMaxWindows) node.Fail(fmt::format("more than {} windows", kMaxWindows));
+  return windows;
+}
+
+void ReadWindows(const Node& node, MonitorSpec& spec) {
+  ReadSection(node, "windows",
+              {{"traffic", [&](const Node& n) { spec.traffic_windows = ReadWindowList(n); }},
+               {"quality", [&](const Node& n) { spec.quality_windows = ReadWindowList(n); }}});
+}
+
+void ReadSegments(const Node& node, bool has_version, MonitorSettings& monitor) {
+  if (node.kind == Node::Kind::kList && node.children.empty()) return;
+  std::vector<std::string>& names = monitor.spec.segment_fields;
+  for (const Node& item : Items(node)) {
+    const FieldPath field = Field(item);
+    if (has_version && field.text == "version") {
+      item.Fail("`scores.fields.version` already gives the segments version=VALUE");
+    }
+    if (std::ranges::find(names, field.text) != names.end()) {
+      item.Fail(fmt::format("the field {} is listed twice", item.written));
+    }
+    if (field.text.find('=') != std::string::npos) item.FailExpecting("a field without '='");
+    names.push_back(field.text);
+    monitor.scores.segments.push_back(field);
+  }
+  if (names.size() > kMaxSegmentFields) {
+    node.Fail(fmt::format("more than {} fields", kMaxSegmentFields));
+  }
+}
+
+std::string TimeZone(const Node& node) {
+  absl::TimeZone zone;
+  if (!absl::LoadTimeZone(Text(node), &zone)) {
+    node.FailExpecting("a time zone such as UTC or Europe/Berlin");
+  }
+  return node.text;
+}
+
+std::string MonitorName(const Node& node) {
+  if (node.text.size() > kMaxNameBytes) {
+    node.FailExpecting(fmt::format("at most {} bytes", kMaxNameBytes));
+  }
+  return Text(node);
+}
+
+}  // namespace
+
+std::string Topic(const Node& node) {
+  constexpr size_t kLongestTopic = 249;
+  const std::string topic = Text(node);
+  const auto allowed = [](char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
+  if (topic.size() > kLongestTopic || !std::ranges::all_of(topic, allowed)) {
+    node.FailExpecting("a topic name of letters, digits, '.', '_' and '-'");
+  }
+  return topic;
+}
+
+void ReadFormat(const Node& node) { Choice(node, {"json"}); }
+
+std::vector<Condition> ReadWhere(const Node& node) {
+  std::vector<Condition> conditions;
+  for (const Node& entry : Entries(node)) conditions.push_back({KeyField(entry), Values(entry)});
+  return conditions;
+}
+
+double Score(const Node& node, const ScoreSettings& scores) {
+  const bool unbounded = scores.lowest == -kLargest;
+  return unbounded ? Number(node) : NumberWithin(node, scores.lowest, scores.highest);
+}
+
+MonitorSettings ReadMonitor(const Node& node, bool needs_topics) {
+  MonitorSettings monitor{.location = node.Location()};
+  MonitorSpec& spec = monitor.spec;
+  std::optional<FieldPath> version;
+  ReadSection(
+      node, "monitor",
+      {{"name", [&](const Node& n) { spec.name = MonitorName(n); }, "what to call it in metrics"},
+       {"scores", [&](const Node& n) { version = ReadScores(n, needs_topics, monitor); },
+        needs_topics ? "where the scores are, as in {topic: fraud.scores}" : ""},
+       {"labels", [&](const Node& n) { ReadLabels(n, needs_topics, monitor); }},
+       {"operating_points", [&](const Node& n) { spec.points = ReadPoints(n, monitor.scores); }},
+       {"segments", [&](const Node& n) { ReadSegments(n, version.has_value(), monitor); }},
+       {"max_segment_values",
+        [&](const Node& n) { spec.max_segment_values = WholeNumber(n, 1, kMaxSegmentValues); }},
+       {"windows", [&](const Node& n) { ReadWindows(n, spec); }},
+       {"timezone", [&](const Node& n) { monitor.timezone = TimeZone(n); }}});
+  if (version) {
+    spec.segment_fields.emplace_back("version");
+    monitor.scores.segments.push_back(*version);
+  }
+  return monitor;
+}
+
+}  // namespace cutoffd::config

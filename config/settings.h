@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/field_path.h"
+#include "core/spec.h"
+
+// A validated config. The initial values here are the defaults; reference.yaml explains each.
+namespace cutoffd {
+
+// Holds when the field has one of the values, which are in lower case.
+struct Condition {
+  FieldPath field;
+  std::vector<std::string> values;
+};
+
+// What scores and labels have in common.
+struct StreamSettings {
+  std::string topic;  // May be empty in a config without `kafka`.
+  std::vector<Condition> where;
+  FieldPath id = FieldPath::Named("id");
+  FieldPath timestamp = FieldPath::Named("timestamp");
+};
+
+struct ScoreSettings {
+  StreamSettings stream;
+  FieldPath score = FieldPath::Named("score");
+  std::optional<FieldPath> amount;
+  std::optional<FieldPath> weight;
+  std::vector<FieldPath> segments;  // One for each of the spec's segment fields.
+  double lowest = 0;
+  double highest = 1;
+  std::optional<double> blocked_from;
+  std::optional<Condition> blocked_when;
+};
+
+struct SourceSettings {
+  StreamSettings stream;
+  FieldPath label = FieldPath::Named("label");
+  std::optional<bool> every_record_positive;
+};
+
+struct MonitorSettings {
+  MonitorSpec spec;
+  ScoreSettings scores;
+  std::vector<SourceSettings> sources;  // One for each of the spec's sources.
+  std::string timezone = "UTC";
+  std::string location;  // As in "cutoffd.yaml:12", for faults that are found later.
+};
+
+struct KafkaProperty {
+  std::string name;
+  std::string value;
+  std::string location;
+};
+
+struct KafkaSettings {
+  std::string brokers;  // Separated by commas.
+  std::string group_id = "cutoffd";
+  std::vector<KafkaProperty> properties;
+};
+
+struct StateSettings {
+  std::string dir;
+  Duration checkpoint_interval = std::chrono::seconds(30);
+};
+
+struct Address {
+  std::string host = "127.0.0.1";
+  uint16_t port = 19707;
+
+  // "HOST:PORT", "[IPV6]:PORT", or ":PORT" for every interface.
+  [[nodiscard]] static std::optional<Address> Parse(std::string_view text);
+  bool operator==(const Address&) const = default;
+};
+
+struct Settings {
+  std::optional<KafkaSettings> kafka;
+  std::optional<StateSettings> state;
+  Address listen;
+  std::vector<MonitorSettings> monitors;
+};
+
+}  // namespace cutoffd

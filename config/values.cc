@@ -1,0 +1,143 @@
+#include "config/values.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "config/section.h"
+
+namespace cutoffd {
+
+std::optional<double> ParseNumber(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<Duration> ParseDuration(std::string_view text) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array<Unit, 7> kSeconds = {
+      {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}, {"y", 31536000}}};
+  constexpr double kLongest = 100 * kSeconds.back().second;
+  constexpr std::string_view kDigits = "0123456789.";
+  // A capital M may as well mean months as minutes.
+  if (text.empty() || text.find('M') != std::string_view::npos) return std::nullopt;
+  double seconds = 0;
+  while (!text.empty()) {
+    const size_t unit_start = std::min(text.find_first_not_of(kDigits), text.size());
+    const size_t unit_end = std::min(text.find_first_of(kDigits, unit_start), text.size());
+    const std::optional<double> count = ParseNumber(text.substr(0, unit_start));
+    const std::string name = Comparable(text.substr(unit_start, unit_end - unit_start));
+    const auto* unit = std::ranges::find(kSeconds, name, &Unit::first);
+    if (!count || unit == kSeconds.end()) return std::nullopt;
+    seconds += *count * unit->second;
+    text.remove_prefix(unit_end);
+  }
+  if (seconds > kLongest) return std::nullopt;
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
+
+std::string Comparable(std::string_view value) {
+  std::string text(value);
+  absl::StripAsciiWhitespace(&text);
+  absl::AsciiStrToLower(&text);
+  const size_t point = text.find_first_not_of("-0123456789");
+  if (point > 0 && point < text.size() && text[point] == '.' &&
+      text.find_first_not_of('0', point + 1) == std::string::npos) {
+    text.resize(point);
+  }
+  return text;
+}
+
+}  // namespace cutoffd
+
+namespace cutoffd::config {
+namespace {
+
+constexpr size_t kMaxTextBytes = 4096;
+constexpr std::string_view kAField =
+    "a field such as a.b[0].c, /a/b, kafka:key, kafka:timestamp or kafka:header:NAME";
+
+Node KeyAsValue(const Node& node) {
+  return {.kind = Node::Kind::kScalar,
+          .path = node.path,
+          .text = node.key,
+          .written = node.key,
+          .line = node.line,
+          .document = node.document};
+}
+
+}  // namespace
+
+std::string Text(const Node& node) {
+  const std::string& text = node.text;
+  if (text.empty()) node.FailExpecting("text");
+  // yaml-cpp reads an unclosed quote to the end of the file, whose line break it folds to a space.
+  if (text.back() == ' ' || std::ranges::any_of(text, absl::ascii_iscntrl)) {
+    node.Fail("the text has a line break or ends in a space; is a closing quote missing?");
+  }
+  if (text.size() > kMaxTextBytes || !simdjson::validate_utf8(text)) {
+    node.Fail(fmt::format("the text must be UTF-8 of at most {} bytes", kMaxTextBytes));
+  }
+  return text;
+}
+
+std::string KeyText(const Node& node) { return Text(KeyAsValue(node)); }
+
+double Number(const Node& node) {
+  const std::optional<double> number = ParseNumber(node.text);
+  if (!number) node.FailExpecting("a number such as 0.05");
+  return *number;
+}
+
+double NumberWithin(const Node& node, double lowest, double highest) {
+  const std::optional<double> number = ParseNumber(node.text);
+  if (!number || *number < lowest || *number > highest) {
+    node.FailExpecting(fmt::format("a number from {:g} to {:g}", lowest, highest));
+  }
+  return *number;
+}
+
+size_t WholeNumber(const Node& node, size_t lowest, size_t highest) {
+  const double number =
+      NumberWithin(node, static_cast<double>(lowest), static_cast<double>(highest));
+  if (number != std::floor(number)) node.FailExpecting("a whole number");
+  return static_cast<size_t>(number);
+}
+
+Duration PositiveDuration(const Node& node) {
+  const std::optional<Duration> duration = ParseDuration(node.text);
+  if (!duration || *duration <= Duration::zero()) {
+    node.FailExpecting("a duration such as 90s, 15m, 36h or 60d, of at most 100y");
+  }
+  return *duration;
+}
+
+FieldPath Field(const Node& node) {
+  std::optional<FieldPath> path = node.text.empty() ? std::nullopt : FieldPath::Parse(Text(node));
+  if (!path) node.FailExpecting(kAField);
+  return *path;
+}
+
+FieldPath KeyField(const Node& node) { return Field(KeyAsValue(node)); }
+
+std::vector<std::string> Values(const Node& node) {
+  std::vector<std::string> values;
+  for (const Node& item : Items(node)) values.push_back(Comparable(Text(item)));
+  return values;
+}
+
+size_t Choice(const Node& node, std::initializer_list<std::string_view> choices) {
+  const auto* found = std::ranges::find(choices, Comparable(node.text));
+  if (found == choices.end()) node.FailExpecting(fmt::format("{}", fmt::join(choices, " or ")));
+  return found - choices.begin();
+}
+
+}  // namespace cutoffd::config

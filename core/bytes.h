@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/invariant.h"
+#include "core/time.h"
+
+// The primitives of the stored format; see docs/state-format.md.
+namespace cutoffd {
+
+using Int128 = __int128_t;
+
+// Appends to a string that must outlive it.
+class ByteWriter {
+ public:
+  explicit ByteWriter(std::string& out) : out_(&out) {}
+
+  void Unsigned(uint64_t value) { Varint(value); }
+  void Signed(Int128 value) {
+    const auto doubled = static_cast<__uint128_t>(value) << 1U;
+    Varint(value < 0 ? ~doubled : doubled);
+  }
+  // Big-endian, so that keys sort by value.
+  void Fixed(uint64_t value, unsigned bytes) {
+    while (bytes-- > 0) out_->push_back(static_cast<char>(value >> (8 * bytes)));
+  }
+  void Instant(Time time) { Signed(time.time_since_epoch().count()); }
+  void Text(std::string_view text) {
+    Unsigned(text.size());
+    out_->append(text);
+  }
+  void Texts(const auto& texts) {
+    Unsigned(texts.size());
+    for (const auto& text : texts) Text(text);
+  }
+
+ private:
+  void Varint(auto value) {
+    for (; value >= 0x80; value >>= 7U) out_->push_back(static_cast<char>(value | 0x80U));
+    out_->push_back(static_cast<char>(value));
+  }
+
+  std::string* out_;
+};
+
+// Reads what ByteWriter wrote. Reading past the end breaks an invariant.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  [[nodiscard]] bool Done() const { return rest_.empty(); }
+
+  template <typename T = uint64_t>
+  T Unsigned() {
+    return static_cast<T>(Varint<uint64_t>());
+  }
+  template <typename T = int64_t>
+  T Signed() {
+    const auto zigzag = Varint<__uint128_t>();
+    return static_cast<T>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
+  }
+  template <typename T = uint64_t>
+  T Fixed(unsigned bytes) {
+    uint64_t value = 0;
+    for (const char byte : Take(bytes)) value = value << 8U | static_cast<uint8_t>(byte);
+    return static_cast<T>(value);
+  }
+  Time Instant() { return Time(Duration(Signed())); }
+  std::string_view Text() { return Take(Unsigned()); }
+  template <typename Container>
+  Container Texts() {
+    Container texts;
+    for (auto count = Unsigned(); count > 0; --count) texts.emplace_back(Text());
+    return texts;
+  }
+
+ private:
+  std::string_view Take(size_t size) {
+    Invariant(size <= rest_.size(), "stored records are whole");
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+  template <typename T>
+  T Varint() {
+    T value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      Invariant(shift < 8 * sizeof(T), "stored numbers fit their type");
+      const auto byte = static_cast<uint8_t>(Take(1)[0]);
+      value |= static_cast<T>(byte & 0x7FU) << shift;
+      if (byte < 0x80) return value;
+    }
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,19 @@
+#include "core/curve/sweep.h"
+
+#include "core/invariant.h"
+
+namespace cutoffd {
+
+void Sweep::Append(const Step& step) {
+  if (step.positive.weight == 0 && step.negative.weight == 0) return;
+  Invariant(steps_.empty() || step.threshold <= steps_.back().threshold, "a sweep descends");
+  if (steps_.empty() || step.threshold < steps_.back().threshold) {
+    steps_.push_back({.threshold = step.threshold});
+  }
+  steps_.back().positive += step.positive;
+  steps_.back().negative += step.negative;
+  positives_ += step.positive.weight;
+  negatives_ += step.negative.weight;
+}
+
+}  // namespace cutoffd

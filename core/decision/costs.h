@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/curve/bins.h"
+#include "core/curve/sweep.h"
+
+namespace cutoffd {
+
+// What one event costs: `fixed`, plus `per_amount` times its amount.
+struct Price {
+  double fixed = 0;
+  double per_amount = 0;
+
+  [[nodiscard]] double Of(const Mass& mass) const {
+    return fixed * mass.weight + per_amount * mass.amount;
+  }
+  bool operator==(const Price&) const = default;
+};
+
+struct Costs {
+  Price false_positive;
+  Price true_positive;
+  Price false_negative;  // Only the mildest tier has one.
+
+  bool operator==(const Costs&) const = default;
+};
+
+// A bit for each tier, the mildest lowest.
+using TierSet = uint8_t;
+
+// The price of each action. An event gets the action of the highest tier that flags it.
+class Tariff {
+ public:
+  // Mildest first. A tier without costs is priced as the one below it.
+  explicit Tariff(const std::vector<std::optional<Costs>>& tiers);
+
+  // Whether the tier has costs of its own, by which its threshold can be chosen.
+  [[nodiscard]] bool Prices(size_t tier) const { return actions_[tier + 1].stated; }
+  // Undefined unless the mildest tier has costs.
+  [[nodiscard]] std::optional<double> Cost(const Step& events, TierSet flagged) const;
+
+  // The score at which a calibrated model breaks even between this tier and the one below.
+  // Undefined for raw scores, for per-amount costs, and where one of the two is always cheaper.
+  [[nodiscard]] std::optional<double> AnalyticThreshold(size_t tier, Scale scale) const;
+
+ private:
+  struct Action {
+    Price positive;
+    Price negative;
+    bool stated = false;
+  };
+
+  std::vector<Action> actions_;  // Doing nothing, then each tier.
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/join/sources.h"
+#include "core/scored.h"
+
+// The merge rule. Merging is commutative and idempotent, so duplicates, early labels and reversals
+// are not special cases.
+namespace cutoffd {
+
+inline constexpr size_t kMaxLabelsPerId = 32;
+
+struct Label {
+  SourceId source = 0;
+  Time time;
+  bool positive = false;
+
+  bool operator==(const Label&) const = default;
+};
+
+// All that is known of one id.
+struct Entry {
+  std::optional<Scored> score;
+  absl::InlinedVector<Label, 2> labels;
+  // As last counted. They follow from the rest, but by a horizon and ranks that may since have
+  // changed, and what is taken out of a sum must be what was put in.
+  Outcome outcome = Outcome::kUnlabeled;
+  uint8_t late_labels = 0;
+};
+
+struct LabelRules {
+  const Sources* sources;
+  Duration horizon;
+};
+
+// Whether `a` is the score that counts: the earliest, then by a fixed order of content.
+[[nodiscard]] bool Precedes(const Scored& a, const Scored& b);
+
+// False if the entry already held the label. A full entry gives up the label least able to win.
+bool AddLabel(Entry& entry, const Label& label, const LabelRules& rules);
+
+// Derives `outcome` and `late_labels`. Among the labels within the horizon, the highest source
+// wins, then the newest, then the positive one.
+void Settle(Entry& entry, const LabelRules& rules);
+
+void Pack(const Entry& entry, std::string& out);
+// No bytes give an empty entry.
+[[nodiscard]] Entry Unpack(std::string_view bytes);
+
+}  // namespace cutoffd

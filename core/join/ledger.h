@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/event.h"
+
+namespace cutoffd {
+
+// One monitor's packed entries, by id.
+class Ledger {
+ public:
+  Ledger() = default;
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  virtual ~Ledger() = default;
+
+  // Readies the entries of these events. Until the next call, Find serves only their keys.
+  virtual void Fetch(std::span<const Event> events) = 0;
+  // Empty if the id is not known. The view lasts until the next Put or Fetch.
+  [[nodiscard]] virtual std::string_view Find(const Key& key) const = 0;
+  // The entry may be forgotten only once ids as new as `time` are.
+  virtual void Put(const Key& key, std::string_view entry, Time time) = 0;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,189 @@
+#include "core/monitor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cutoffd {
+namespace {
+
+constexpr std::string_view kRecord = "monitor";
+
+constexpr std::array kStoredCounts = {&Counts::scores, &Counts::duplicates,
+                                      &Counts::unmatched_labels, &Counts::late_labels,
+                                      &Counts::missing_amounts};
+
+Exposure ExposureOf(const Event& score, Blocking blocking) {
+  if (blocking == Blocking::kSome && score.weight > kWeightUnit) return Exposure::kHoldout;
+  return score.blockable ? Exposure::kBlocked : Exposure::kOpen;
+}
+
+}  // namespace
+
+Monitor::Monitor(const StateRecords& stored) : history_(stored) {
+  const auto record = stored.find(kRecord);
+  if (record == stored.end()) return;
+  ByteReader in(record->second);
+  spec_.scale = in.Unsigned<Scale>();
+  spec_.unlabeled = in.Unsigned<Unlabeled>();
+  spec_.blocking = in.Unsigned<Blocking>();
+  sources_ = Sources(in);
+  for (const auto count : kStoredCounts) counts_.*count = in.Signed();
+  for (auto points = in.Unsigned(); points > 0; --points) {
+    const std::string name(in.Text());
+    flagged_by_point_[name] = in.Signed();
+  }
+  for (auto topics = in.Unsigned(); topics > 0; --topics) {
+    RejectionCounts& counts = counts_.rejected[std::string(in.Text())];
+    const auto reasons = in.Unsigned();
+    for (size_t reason = 0; reason < reasons; ++reason) counts.at(reason) = in.Signed();
+  }
+}
+
+void Monitor::Save(StateChanges& changes) {
+  std::string record;
+  ByteWriter out(record);
+  out.Unsigned(static_cast<uint64_t>(spec_.scale));
+  out.Unsigned(static_cast<uint64_t>(spec_.unlabeled));
+  out.Unsigned(static_cast<uint64_t>(spec_.blocking));
+  sources_.Save(out);
+  for (const auto count : kStoredCounts) out.Signed(counts_.*count);
+  out.Unsigned(flagged_by_point_.size());
+  for (const auto& [name, flagged] : flagged_by_point_) {
+    out.Text(name);
+    out.Signed(flagged);
+  }
+  out.Unsigned(counts_.rejected.size());
+  for (const auto& [topic, counts] : counts_.rejected) {
+    out.Text(topic);
+    out.Unsigned(counts.size());
+    for (const int64_t count : counts) out.Signed(count);
+  }
+  changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  history_.Save(changes);
+}
+
+std::optional<std::string> Monitor::Conflict(const MonitorSpec& spec) const {
+  if (counts_.scores > 0 && spec.scale != spec_.scale) {
+    return fmt::format("`scale` was {}", Name(spec_.scale));
+  }
+  if (counts_.scores > 0 && spec.unlabeled == Unlabeled::kNegative &&
+      spec.blocking == Blocking::kSome && spec_.blocking == Blocking::kUnstated) {
+    return "`blocked` was not set, so events that were blocked would now count as negatives";
+  }
+  return sources_.Conflict(spec.sources);
+}
+
+void Monitor::Configure(const MonitorSpec& spec) {
+  spec_ = spec;
+  sources_.Configure(spec.sources);
+  history_.Configure(spec);
+  flagged_by_tier_.clear();
+  for (const PointSpec& point : spec.points) {
+    flagged_by_tier_.push_back(&flagged_by_point_[point.name]);
+  }
+  reporter_ = {};
+}
+
+void Monitor::Take(const EventBatch& batch, Ledger& ledger) {
+  const std::span<const Event> events = batch.Events();
+  ledger.Fetch(events);
+  std::string packed;
+  for (size_t i = 0; i < events.size(); ++i) {
+    const Event& event = events[i];
+    Entry entry = Unpack(ledger.Find(event.key));
+    if (event.IsScore() ? MergeScore(entry, event, batch.SegmentValues(i))
+                        : MergeLabel(entry, event)) {
+      packed.clear();
+      Pack(entry, packed);
+      ledger.Put(event.key, packed, event.time);
+    }
+  }
+  history_.PackIfLarge();
+}
+
+bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segment_values) {
+  Scored scored{.time = event.time,
+                .bin = Bins::For(spec_.scale).Of(event.score),
+                .exposure = ExposureOf(event, spec_.blocking),
+                .fingerprint = Fingerprint(event, segment_values),
+                .weight = event.weight,
+                .amount = event.amount};
+  if (entry.score) {
+    ++counts_.duplicates;
+    if (!Precedes(scored, *entry.score)) return false;
+    history_.Remove(*entry.score, entry.outcome);
+  }
+  history_.Place(scored, event.score, segment_values);
+  if (!entry.score) {
+    ++counts_.scores;
+    counts_.unmatched_labels -= std::ssize(entry.labels);
+    counts_.missing_amounts += event.has_amount ? 0 : 1;
+    for (size_t tier = 0; tier < flagged_by_tier_.size(); ++tier) {
+      *flagged_by_tier_[tier] += unsigned{scored.verdict.flagged} >> tier & 1U;
+    }
+  }
+  const Scored& counted = entry.score.emplace(std::move(scored));
+  Resettle(entry);
+  history_.Add(counted, entry.outcome);
+  return true;
+}
+
+bool Monitor::MergeLabel(Entry& entry, const Event& event) {
+  const Label label{sources_.IdAt(event.source), event.time, event.kind == Event::Kind::kPositive};
+  const size_t held = entry.labels.size();
+  if (!AddLabel(entry, label, {&sources_, spec_.horizon})) return false;
+  if (entry.labels.size() > held) {
+    sources_.CountLabel(label.source);
+    counts_.unmatched_labels += entry.score ? 0 : 1;
+  }
+  const Outcome before = entry.outcome;
+  Resettle(entry);
+  if (entry.score) history_.Relabel(*entry.score, before, entry.outcome);
+  return true;
+}
+
+void Monitor::Resettle(Entry& entry) {
+  counts_.late_labels -= entry.late_labels;
+  Settle(entry, {&sources_, spec_.horizon});
+  counts_.late_labels += entry.late_labels;
+}
+
+void Monitor::CountRejections(std::string_view topic, Rejection reason, int64_t count) {
+  auto counts = counts_.rejected.find(topic);
+  if (counts == counts_.rejected.end()) {
+    counts = counts_.rejected.emplace(topic, RejectionCounts{}).first;
+  }
+  counts->second.at(static_cast<size_t>(reason)) += count;
+}
+
+void Monitor::Advance(Time clock, Time wall) {
+  const Time before = history_.Clock();
+  clock = std::min(clock, wall);
+  if (clock > before || before > wall + kMaxClockSkew) history_.SetClock(clock);
+}
+
+Time Monitor::KeptUntil() const {
+  Duration kept = IdRetention();
+  for (const WindowSpec& window : spec_.quality_windows) {
+    kept = std::max(kept, spec_.maturity.value_or(Duration::zero()) + window.length);
+  }
+  return history_.Extent().end + kept;
+}
+
+MonitorReport Monitor::Report(Refresh refresh) {
+  history_.Pack();
+  MonitorReport report = reporter_.Windows(spec_, history_, refresh);
+  report.name = spec_.name;
+  report.counts = counts_;
+  report.counts.labels = sources_.TotalLabels();
+  for (size_t place = 0; place < spec_.sources.size(); ++place) {
+    report.sources.push_back({spec_.sources[place].name, sources_.Labels(sources_.IdAt(place))});
+  }
+  for (const PointSpec& point : spec_.points) {
+    report.points.push_back({point.name, point.threshold, flagged_by_point_[point.name]});
+  }
+  return report;
+}
+
+}  // namespace cutoffd

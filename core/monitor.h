@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/event.h"
+#include "core/join/entry.h"
+#include "core/join/ledger.h"
+#include "core/report.h"
+#include "core/reporter.h"
+#include "core/spec.h"
+#include "core/state.h"
+#include "core/window/history.h"
+
+namespace cutoffd {
+
+// Ids are kept this long past the horizon, so that a late label is known to be late.
+inline constexpr Duration kIdGrace = 7 * kDay;
+// How far ahead of the wall clock a timestamp may be.
+inline constexpr Duration kMaxClockSkew = std::chrono::hours(1);
+
+[[nodiscard]] constexpr bool IsFuture(Time time, Time wall) {
+  return time > wall + kMaxClockSkew || time > kLatestTime;
+}
+
+// Joins one model's scores and labels, and keeps their windows. Not thread-safe.
+class Monitor {
+ public:
+  // Takes up where `stored` left off. Configure must follow.
+  explicit Monitor(const StateRecords& stored);
+  // Lists what has changed since the last call. To be stored atomically with the ledger.
+  void Save(StateChanges& changes);
+
+  // How `spec` would change the meaning of what is stored, if it would.
+  [[nodiscard]] std::optional<std::string> Conflict(const MonitorSpec& spec) const;
+  // `spec` must have no conflict.
+  void Configure(const MonitorSpec& spec);
+  [[nodiscard]] const MonitorSpec& Spec() const { return spec_; }
+
+  // Times must lie between 1970 and kLatestTime.
+  void Take(const EventBatch& batch, Ledger& ledger);
+  void CountRejections(std::string_view topic, Rejection reason, int64_t count);
+
+  // Moves the clock forward to `clock`. It goes back only to leave a wall clock that was wrong.
+  void Advance(Time clock, Time wall);
+  // How far behind the expiry mark the ledger must keep entries.
+  [[nodiscard]] Duration IdRetention() const { return spec_.horizon + kIdGrace; }
+  // Lets go of the days that neither a label nor a window can reach any more.
+  void Expire(Time mark) { history_.ForgetBefore(mark - IdRetention()); }
+  // The expiry mark at which nothing stored would be left.
+  [[nodiscard]] Time KeptUntil() const;
+
+  [[nodiscard]] MonitorReport Report(Refresh refresh);
+
+ private:
+  // Both return whether the entry changed.
+  bool MergeScore(Entry& entry, const Event& event, std::string_view segment_values);
+  bool MergeLabel(Entry& entry, const Event& event);
+  void Resettle(Entry& entry);
+
+  MonitorSpec spec_;
+  Counts counts_;
+  Sources sources_;
+  std::map<std::string, int64_t> flagged_by_point_;
+  std::vector<int64_t*> flagged_by_tier_;  // Into the map.
+  History history_;
+  Reporter reporter_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/time.h"
+
+namespace cutoffd {
+
+// How far in event time a monitor has read each of its partitions, and the two times that follow
+// from that: the clock, which windows end at, and the expiry mark, behind which data is let go.
+// Positions are medians, so that one odd timestamp moves neither.
+class Progress {
+ public:
+  using Track = size_t;  // One partition.
+  using Uptime = std::chrono::steady_clock::time_point;
+
+  // A new track has a backlog until it is said not to.
+  Track AddTrack(bool carries_scores);
+  void SetBacklog(Track track, bool backlog) { tracks_[track].backlog = backlog; }
+  // A track that has no backlog, and has had no event for some minutes, stops holding the mark.
+  void SetUptime(Uptime now) { now_ = now; }
+
+  void Observe(Track track, Time time) {
+    Recent& recent = tracks_[track];
+    recent.times[recent.seen++ % kRecentEvents] = time;
+    recent.newest = std::max(recent.newest, time);
+    recent.active_at = now_;
+  }
+
+  // None before the track's first event.
+  [[nodiscard]] std::optional<Time> Position(Track track) const;
+  [[nodiscard]] bool CaughtUp() const;
+
+  // The oldest position among the score tracks with a backlog, or `wall` if none has one.
+  // None while such a track has no position, or there are no tracks.
+  [[nodiscard]] std::optional<Time> Clock(Time wall) const;
+  // The oldest position among the active tracks, if it is known and rests on enough events.
+  [[nodiscard]] std::optional<Time> ExpiryMark() const;
+  // Whether `time`, just observed on `track`, is more than `horizon` behind the other data.
+  [[nodiscard]] bool IsBehind(Track track, Time time, Duration horizon) const {
+    return time < tracks_[track].newest - horizon && time < Oldest(1).value_or(time) - horizon;
+  }
+
+ private:
+  static constexpr size_t kRecentEvents = 31;
+
+  struct Recent {
+    bool carries_scores = false;
+    bool backlog = true;
+    uint64_t seen = 0;
+    std::array<Time, kRecentEvents> times{};
+    Time newest;
+    Uptime active_at;
+  };
+
+  [[nodiscard]] std::optional<Time> Oldest(uint64_t least_events) const;
+
+  std::vector<Recent> tracks_;
+  Uptime now_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,101 @@
+#include "core/reporter.h"
+
+#include <algorithm>
+
+#include "core/window/figures.h"
+
+namespace cutoffd {
+namespace {
+
+// The quality rows that every segment has, before they are filled.
+std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History& history) {
+  std::vector<QualityRow> rows;
+  if (spec.sources.empty()) return rows;
+  for (const WindowSpec& window : spec.quality_windows) {
+    const auto add = [&](Basis basis, const Window& sliding) {
+      rows.push_back({.window = window.name,
+                      .basis = basis,
+                      .span = history.Quality().Locate(sliding, history.Clock())});
+    };
+    if (spec.unlabeled == Unlabeled::kUnknown) {
+      add(Basis::kObserved, Window::Observed(window.length));
+    }
+    if (spec.maturity) add(Basis::kMature, Window::Mature(window.length, *spec.maturity));
+  }
+  return rows;
+}
+
+std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& history) {
+  if (spec.sources.empty()) {
+    const std::string reason = "The monitor has no `labels`.";
+    return {{Basis::kObserved, reason, {}}, {Basis::kMature, reason, {}}};
+  }
+  std::vector<MissingBasis> missing;
+  if (spec.unlabeled == Unlabeled::kNegative) {
+    missing.push_back({Basis::kObserved,
+                       "With `unlabeled: negative`, silence means legitimate only after `maturity`.",
+                       {}});
+  }
+  const Span extent = history.Extent();
+  if (!spec.maturity) {
+    missing.push_back({Basis::kMature, "`maturity` is not set.", {}});
+  } else if (extent.start > extent.end) {
+    missing.push_back({Basis::kMature, "No event has been scored yet.", {}});
+  } else {
+    Time first = Time::max();
+    for (const WindowSpec& window : spec.quality_windows) {
+      const Duration step = Window::Mature(window.length, *spec.maturity).step;
+      first = std::min(first, FloorTo(extent.start, step) + step + *spec.maturity);
+    }
+    if (history.Clock() < first) {
+      missing.push_back({Basis::kMature, "No event is as old as `maturity` yet.", first});
+    }
+  }
+  return missing;
+}
+
+}  // namespace
+
+MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
+  MonitorReport report{
+      .clock = history.Clock(),
+      .missing_bases = MissingBases(spec, history),
+      .histogram_bytes = history.Traffic().PackedBytes() + history.Quality().PackedBytes()};
+  const std::vector<QualityRow> blank = BlankQualityRows(spec, history);
+  std::map<std::string, Kept> quality;
+
+  for (const auto& [segment, name] : history.SegmentTable().List()) {
+    std::vector<TrafficRow> traffic;
+    for (const WindowSpec& window : spec.traffic_windows) {
+      TrafficRow& row = traffic.emplace_back(TrafficRow{
+          .segment = name,
+          .window = window.name,
+          .span = history.Traffic().Locate(Window::Traffic(window.length), history.Clock())});
+      FillTraffic(row, spec, history, segment);
+    }
+
+    Kept& kept = quality[name] = std::move(quality_[name]);
+    const bool current =
+        kept.revision == history.Revision() &&
+        std::ranges::equal(kept.rows, blank, {}, &QualityRow::span, &QualityRow::span);
+    const bool due = refresh == Refresh::kEverything || segment == kAllSegment || kept.rows.empty();
+    if (due && !current) {
+      kept = {history.Revision(), blank};
+      for (QualityRow& row : kept.rows) {
+        row.segment = name;
+        FillQuality(row, spec, history, segment);
+      }
+    }
+
+    const auto has_events = [](const auto& row) { return row.events > 0; };
+    if (segment == kAllSegment || std::ranges::any_of(traffic, has_events) ||
+        std::ranges::any_of(kept.rows, has_events)) {
+      report.traffic.insert(report.traffic.end(), traffic.begin(), traffic.end());
+      report.quality.insert(report.quality.end(), kept.rows.begin(), kept.rows.end());
+    }
+  }
+  quality_ = std::move(quality);
+  return report;
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/report.h"
+#include "core/spec.h"
+#include "core/window/history.h"
+
+namespace cutoffd {
+
+// Segments' quality figures are most of the work of a report, so they may be refreshed less often.
+enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
+
+// Turns a history into the rows of a report, reusing those that cannot have changed.
+// A new spec needs a new reporter.
+class Reporter {
+ public:
+  // Fills in the clock, the rows and the missing bases. A segment is listed while any of its windows
+  // holds an event. `history` must be packed.
+  [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
+                                      Refresh refresh);
+
+ private:
+  struct Kept {
+    uint64_t revision = 0;
+    std::vector<QualityRow> rows;
+  };
+
+  std::map<std::string, Kept> quality_;  // By segment.
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/spec.h"
+#include "core/state.h"
+#include "core/window/segments.h"
+#include "core/window/timeline.h"
+
+namespace cutoffd {
+
+// What a monitor has counted, by the time it was scored. It knows nothing of ids.
+class History {
+ public:
+  explicit History(const StateRecords& stored);
+  // Lists what has changed since the last call.
+  void Save(StateChanges& changes);
+
+  // Must come before anything is added.
+  void Configure(const MonitorSpec& spec);
+  // The caller keeps the clock from going back; if it does, windows cover whole slices only.
+  void SetClock(Time clock);
+  // Drops the days before `time` that no window covers.
+  void ForgetBefore(Time time);
+
+  // Gives a score that is about to be added its verdict and segments.
+  void Place(Scored& scored, double score, std::string_view segment_values);
+  void Add(const Scored& scored, Outcome outcome) { Count(scored, outcome, 1); }
+  void Remove(const Scored& scored, Outcome outcome) { Count(scored, outcome, -1); }
+  void Relabel(const Scored& scored, Outcome from, Outcome to);
+  // Packs what was added, which the timelines show only then.
+  void Pack();
+  // Packs, if enough was added to matter for memory.
+  void PackIfLarge();
+
+  // The configured points that judged events of this verdict, and those that flagged them.
+  [[nodiscard]] std::pair<TierSet, TierSet> JudgedAndFlagged(Verdict verdict) const;
+
+  [[nodiscard]] Time Clock() const { return clock_; }
+  // The span of the events ever added. It starts after its end if there were none.
+  [[nodiscard]] Span Extent() const { return extent_; }
+  // Changes whenever the counts or their meaning do.
+  [[nodiscard]] uint64_t Revision() const { return revision_; }
+  [[nodiscard]] const Segments& SegmentTable() const { return segments_; }
+  // Events by verdict and, for `all`, by one-digit bin.
+  [[nodiscard]] const Timeline& Traffic() const { return traffic_; }
+  // Whole cells, with three-digit bins for `all` and two-digit bins for the other segments.
+  [[nodiscard]] const Timeline& Quality() const { return quality_; }
+
+ private:
+  void Count(const Scored& scored, Outcome outcome, int sign);
+  void CountQuality(const Scored& scored, Outcome outcome, const Tally& change);
+
+  const Bins* bins_ = nullptr;
+  std::vector<double> thresholds_;
+  std::vector<Window> traffic_windows_;
+  std::vector<Window> quality_windows_;
+  uint16_t lineup_ = 0;
+  uint64_t revision_ = 0;
+
+  Time clock_;
+  Time kept_from_;
+  Span extent_{Time::max(), Time()};
+  std::vector<std::vector<std::string>> lineups_;
+  Segments segments_;
+  Timeline traffic_;
+  Timeline quality_;
+};
+
+}  // namespace cutoffd

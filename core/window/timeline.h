@@ -1,0 +1,79 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/state.h"
+#include "core/window/cells.h"
+#include "core/window/window.h"
+
+namespace cutoffd {
+
+// A histogram for each segment in each slice of time. Slices do not overlap, and widen with age as
+// far as the windows allow.
+class Timeline {
+ public:
+  // Its stored records have names that begin with `prefix`.
+  Timeline(char prefix, const StateRecords& stored);
+
+  // Widens the slices that no window needs finer at this clock. Must come before the first Add.
+  void Fit(std::span<const Window> windows, Time clock);
+  // `time` must be a whole day.
+  void DropBefore(Time time);
+
+  void Add(Time time, SegmentId segment, Cell cell, const Tally& change) {
+    if (current_ == nullptr || time < current_->span.start || time >= current_->span.end) {
+      current_ = &SliceAt(time);
+    }
+    current_->recent[uint64_t{segment} << Cell::kBits | cell.Code()] += change;
+  }
+  // Packs what was added. Sum sees only what has been packed.
+  void Pack();
+  [[nodiscard]] size_t UnpackedCells() const;
+
+  // Where the window lies. If it was configured after its slices had widened, it covers whole
+  // slices only; a mature one first tries a wider step.
+  [[nodiscard]] Span Locate(Window window, Time clock) const;
+  // `span` must come from Locate.
+  [[nodiscard]] std::vector<CellTally> Sum(SegmentId segment, Span span) const;
+  [[nodiscard]] size_t PackedBytes() const;
+
+  // Lists what has changed since the last call.
+  void Save(StateChanges& changes);
+
+ private:
+  struct Histogram {
+    std::string runs;
+    size_t compact_size = 0;  // Of `runs`, when it was last a single run.
+    size_t saved_size = 0;    // How much of the start of `runs` the store has.
+    bool stored = false;      // Whether the store has a record of it at all.
+
+    void CompactIfLoose();
+  };
+  struct Slice {
+    Span span;
+    absl::flat_hash_map<SegmentId, Histogram> packed;
+    absl::flat_hash_map<uint64_t, Tally> recent;  // By segment and cell.
+  };
+  using Slices = std::map<Time, Slice>;
+
+  [[nodiscard]] Duration WidthAt(Time time) const;
+  // The slice that `edge` would cut in two, if any.
+  [[nodiscard]] const Slice* Straddling(Time edge) const;
+  Slice& SliceAt(Time time);
+  Slices::iterator Erase(Slices::iterator slice);
+  [[nodiscard]] std::string RecordName(const Slice& slice, SegmentId segment) const;
+
+  char prefix_;
+  Slices slices_;
+  Slice* current_ = nullptr;
+  // For each slice width, the time up to which slices may be that wide.
+  std::array<Time, kSliceWidths.size()> allowed_until_{};
+  std::vector<std::string> erased_records_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,67 @@
+add_library(cutoffd_daemon STATIC
+  commands/arguments.cc
+  commands/check.cc
+  commands/command_line.cc
+  commands/demo.cc
+  commands/replay.cc
+  commands/run.cc
+  commands/simulate.cc
+  decode/event_decoder.cc
+  decode/json.cc
+  decode/record.cc
+  decode/text.cc
+  decode/timestamp.cc
+  engine/engine.cc
+  engine/intake.cc
+  engine/topic_feed.cc
+  export/metrics.cc
+  export/monitor_metrics.cc
+  export/report_json.cc
+  export/report_text.cc
+  export/scrape.cc
+  export/text_table.cc
+  files/csv_parser.cc
+  files/csv_records.cc
+  files/event_sorter.cc
+  files/gzip_file.cc
+  files/progress_line.cc
+  files/record_file.cc
+  http/routes.cc
+  http/server.cc
+  kafka/client.cc
+  kafka/partition.cc
+  kafka/producer.cc
+  kafka/source.cc
+  kafka/watcher.cc
+  log.cc
+  replay/file_events.cc
+  replay/replay.cc
+  service.cc
+  signals.cc
+  simulate/traffic.cc
+  store/bloom.cc
+  store/database.cc
+  store/disk_ledger.cc
+  store/entry_map.cc
+  store/generation.cc
+  store/store.cc)
+target_link_libraries(cutoffd_daemon
+  PUBLIC cutoffd_config absl::time fmt::fmt PkgConfig::rdkafka Threads::Threads
+  PRIVATE Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
+          simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
+target_include_directories(cutoffd_daemon SYSTEM
+  PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(cutoffd_daemon PRIVATE CUTOFFD_VERSION="${PROJECT_VERSION}")
+
+set(demo_config ${PROJECT_SOURCE_DIR}/config/examples/simulated.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demo_config})
+file(READ ${demo_config} demo_yaml)
+file(CONFIGURE OUTPUT demo_config.inc CONTENT "R\"yaml(@demo_yaml@)yaml\"\n" @ONLY)
+
+add_executable(cutoffd main.cc)
+if(CUTOFFD_MIMALLOC)
+  find_package(mimalloc REQUIRED)
+  # First, and although no symbol of its own is used, so that its malloc serves every library.
+  target_link_libraries(cutoffd PRIVATE -Wl,--no-as-needed mimalloc -Wl,--as-needed)
+endif()
+target_link_libraries(cutoffd PRIVATE cutoffd_daemon)

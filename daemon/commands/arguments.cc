@@ -1,0 +1,31 @@
+#include "daemon/commands/arguments.h"
+
+#include <fmt/core.h>
+
+#include "config/error.h"
+#include "config/values.h"
+#include "daemon/decode/timestamp.h"
+#include "daemon/files/gzip_file.h"
+
+namespace cutoffd {
+
+Time TimeArgument(std::string_view option, const std::string& text, const std::string& zone) {
+  const std::optional<Time> time = ParseTimestamp(text, ZoneNamed(zone));
+  if (time && *time < kLatestTime) return *time;
+  throw UsageError(fmt::format(
+      "{}: expected a time such as 2027-01-02T10:00:00Z or 1798884000, but found '{}'", option, text));
+}
+
+Duration DurationArgument(std::string_view option, const std::string& text) {
+  if (const std::optional<Duration> duration = ParseDuration(text)) return *duration;
+  throw UsageError(
+      fmt::format("{}: expected a duration such as 90s, 36h or 7d, but found '{}'", option, text));
+}
+
+void PrintResult(std::string_view text) {
+  OutputFile out("-");
+  out.Write(text);
+  out.Close();
+}
+
+}  // namespace cutoffd

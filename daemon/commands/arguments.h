@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/time.h"
+
+// Each of the readers throws a UsageError that names the option.
+namespace cutoffd {
+
+// `zone` applies if the text has no offset.
+[[nodiscard]] Time TimeArgument(std::string_view option, const std::string& text,
+                                const std::string& zone);
+[[nodiscard]] Duration DurationArgument(std::string_view option, const std::string& text);
+
+// Writes a command's result to standard output. Throws if that fails, as on a full disk.
+void PrintResult(std::string_view text);
+
+}  // namespace cutoffd

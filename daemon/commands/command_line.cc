@@ -1,0 +1,107 @@
+#include "daemon/commands/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <memory>
+
+#include "config/error.h"
+#include "daemon/commands/commands.h"
+#include "daemon/log.h"
+
+namespace cutoffd {
+namespace {
+
+// Adds a subcommand, and gives the options that it will be run with.
+template <typename Options>
+auto AddCommand(CLI::App& app, const char* name, const char* summary, void (*run)(const Options&)) {
+  auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand(name, summary)->callback([=] { run(*options); });
+  return std::pair<CLI::App&, Options&>(*command, *options);
+}
+
+void AddConfig(CLI::App& command, std::string& config) {
+  command.add_option("-c,--config", config, "The YAML config")->required()->type_name("FILE");
+}
+
+void AddDaemonCommands(CLI::App& app) {
+  auto [run, run_config] = AddCommand(app, "run", "Run the daemon. SIGHUP reloads.", RunCommand);
+  AddConfig(run, run_config);
+  auto [demo, listen] =
+      AddCommand(app, "demo", "Run the daemon on an embedded broker with simulated traffic", DemoCommand);
+  demo.add_option("--listen", listen, "Where to serve HTTP [127.0.0.1:19707]")->type_name("ADDR");
+  auto [check, check_config] = AddCommand(app, "check", "Validate a config", CheckCommand);
+  AddConfig(check, check_config);
+}
+
+void AddReplay(CLI::App& app) {
+  auto [command, o] = AddCommand(
+      app, "replay", "Run the daemon's engine over files, to back-test or backfill", ReplayCommand);
+  AddConfig(command, o.config);
+  command.add_option("--scores", o.scores, "CSV or JSON Lines, plain or gzip; - is standard input")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option("--labels", o.labels,
+                  "Once for each label source, in the config's order [the scores' file]")
+      ->type_name("FILE");
+  command.add_option("--monitor", o.monitor, "Needed if the config has several")->type_name("NAME");
+  command.add_option("--now", o.now, "Leave out later events [the newest event]")->type_name("TIME");
+  command.add_option("--state-dir", o.state_dir, "An empty folder, for `run` to continue from")
+      ->type_name("DIR");
+  command.add_flag("--json", o.json, "Print the whole report as JSON");
+}
+
+void AddSimulate(CLI::App& app) {
+  auto [command, o] = AddCommand(app, "simulate", "Write seeded synthetic traffic to files or Kafka",
+                                 SimulateCommand);
+  command.option_defaults()->always_capture_default();
+  auto* brokers = command.add_option("--brokers", o.brokers, "Write to Kafka")->type_name("HOST:PORT");
+  command.add_option("--scores", o.scores, "JSON Lines, or CSV if named .csv; .gz compresses [-]")
+      ->type_name("FILE")
+      ->excludes(brokers);
+  command.add_option("--labels", o.labels, "Likewise [the scores' file]")
+      ->type_name("FILE")
+      ->excludes(brokers);
+  command.add_option("--scores-topic", o.scores_topic, "Created if missing")->needs(brokers);
+  command.add_option("--labels-topic", o.labels_topic, "Created if missing")->needs(brokers);
+  command.add_option("--partitions", o.partitions, "Of a topic that is created")
+      ->check(CLI::Range(1, 10'000))
+      ->needs(brokers);
+  command.add_flag("--follow", o.follow, "Then go on in real time")->needs(brokers);
+  command.add_option("--duration", o.duration, "How much history to write")->type_name("DURATION");
+  command.add_option("--end", o.end, "Where it ends [now]")->type_name("TIME");
+  command.add_option("--rate", o.rate, "Scores a second, on average")->check(CLI::Range(1e-6, 1e7));
+  command.add_option("--fraud-rate", o.fraud_rate, "The share that is fraud")
+      ->check(CLI::Range(1e-9, 0.999));
+  command.add_option("--labeled", o.labeled, "The share that ever gets a label")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--label-delay", o.label_delay, "The mean wait for a label")
+      ->type_name("DURATION");
+  command.add_option("--seed", o.seed, "The same seed, options and end give the same traffic");
+}
+
+}  // namespace
+
+int RunCommandLine(int argc, const char* const* argv) try {
+  CLI::App app("Watches a fraud model's scores, labels and thresholds.", "cutoffd");
+  app.set_version_flag("--version", "cutoffd " CUTOFFD_VERSION);
+  app.require_subcommand(1);
+  AddDaemonCommands(app);
+  AddReplay(app);
+  AddSimulate(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+} catch (const UsageError& error) {
+  log::Error("{}", error.what());
+  return 2;
+} catch (const std::exception& error) {
+  log::Error("{}", error.what());
+  return 1;
+}
+
+}  // namespace cutoffd

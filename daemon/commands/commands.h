@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// One function a subcommand. Each throws a UsageError for bad usage or config, and any other
+// exception for a failure while working.
+namespace cutoffd {
+
+void RunCommand(const std::string& config);
+
+void CheckCommand(const std::string& config);
+
+void DemoCommand(const std::string& listen);
+
+struct ReplayOptions {
+  std::string config;
+  std::string scores;
+  std::vector<std::string> labels;
+  std::string monitor;
+  std::string now;
+  std::string state_dir;
+  bool json = false;
+};
+void ReplayCommand(const ReplayOptions& options);
+
+struct SimulateOptions {
+  std::string scores;
+  std::string labels;
+  std::string brokers;
+  std::string scores_topic = "fraud.scores";
+  std::string labels_topic = "fraud.labels";
+  int partitions = 3;
+  bool follow = false;
+  uint64_t seed = 1;
+  std::string duration = "7d";
+  std::string end;
+  double rate = 1;
+  double fraud_rate = 0.01;
+  double labeled = 1;
+  std::string label_delay = "6h";
+};
+void SimulateCommand(const SimulateOptions& options);
+
+}  // namespace cutoffd

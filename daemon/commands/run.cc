@@ -1,0 +1,26 @@
+#include "config/error.h"
+#include "config/load.h"
+#include "daemon/commands/commands.h"
+#include "daemon/log.h"
+#include "daemon/service.h"
+#include "daemon/signals.h"
+
+namespace cutoffd {
+
+void RunCommand(const std::string& config) {
+  HoldSignals();
+  log::ShowTimes();
+  Service service([&] {
+    Settings settings = LoadSettings(config);
+    if (!settings.kafka || !settings.state) {
+      throw UsageError(fmt::format("{}:1: `run` needs {}", config,
+                                   settings.kafka ? "`state: {dir: FOLDER}`"
+                                                  : "`kafka: {brokers: [HOST:PORT]}`"));
+    }
+    kafka::Source::Check(*settings.kafka);
+    return settings;
+  });
+  service.Run();
+}
+
+}  // namespace cutoffd

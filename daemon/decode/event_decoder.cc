@@ -1,0 +1,198 @@
+#include "daemon/decode/event_decoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/values.h"
+#include "core/bytes.h"
+#include "daemon/decode/text.h"
+#include "daemon/decode/timestamp.h"
+
+namespace cutoffd {
+namespace {
+
+using Need = FieldTable::Need;
+
+// `values` are already Comparable.
+bool IsAmong(std::string_view text, const std::vector<std::string>& values) {
+  return std::ranges::find(values, text) != values.end() ||
+         std::ranges::find(values, Comparable(text)) != values.end();
+}
+
+std::optional<int64_t> FixedPoint(std::string_view text, double highest, int64_t unit) {
+  const std::optional<double> number = ParseNumber(text);
+  if (!number || *number < 0 || *number > highest) return std::nullopt;
+  return std::llround(*number * static_cast<double>(unit));
+}
+
+void AppendSegmentValue(std::string_view value, std::string& out) {
+  if (value.empty() || value == kNestedValue) value = kMissingValue;
+  if (IsPlain(value)) {
+    ByteWriter(out).Text(value);
+  } else {
+    ByteWriter(out).Text(Printable(value));
+  }
+}
+
+}  // namespace
+
+bool EventDecoder::Test::Holds(const Record& record) const {
+  return IsAmong(field.In(record), values);
+}
+
+bool EventDecoder::Stream::Admits(const Record& record) const {
+  return std::ranges::all_of(where, [&](const Test& test) { return test.Holds(record); });
+}
+
+EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin,
+                           FieldTable& fields)
+    : origin_(origin), zone_(ZoneNamed(monitor.timezone)) {
+  const auto field = [&](const FieldPath& path, Need need) {
+    return Field{fields.Add(path, need), path.text};
+  };
+  const auto stream = [&](const StreamSettings& settings, Need need, Need timestamp) {
+    Stream made{.id = field(settings.id, need), .timestamp = field(settings.timestamp, timestamp)};
+    for (const auto& [path, values] : settings.where) {
+      made.where.push_back({field(path, need), values});
+    }
+    return made;
+  };
+
+  if (roles.scores) {
+    const ScoreSettings& settings = monitor.scores;
+    Scores& scores = scores_.emplace(
+        Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
+               .score = field(settings.score, Need::kRequired),
+               .blocked_from = settings.blocked_from,
+               .lowest = settings.lowest,
+               .highest = settings.highest});
+    if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected);
+    if (settings.weight) scores.weight = field(*settings.weight, Need::kExpected);
+    for (const FieldPath& path : settings.segments) {
+      scores.segments.push_back(field(path, Need::kExpected));
+    }
+    if (const auto& when = settings.blocked_when) {
+      scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};
+    }
+  }
+  for (const size_t place : roles.sources) {
+    const SourceSettings& settings = monitor.sources[place];
+    const Need need = roles.scores ? Need::kExpected : Need::kRequired;
+    const bool renamed = settings.stream.timestamp.text != StreamSettings().timestamp.text;
+    Source& source = sources_.emplace_back(
+        Source{.stream = stream(settings.stream, need, renamed ? Need::kExpected : Need::kOptional),
+               .every_record_positive = settings.every_record_positive.value_or(false),
+               .spec = monitor.spec.sources[place],
+               .place = static_cast<uint8_t>(place)});
+    if (!settings.every_record_positive) source.label = field(settings.label, need);
+  }
+}
+
+const Decoded& EventDecoder::Decode(const Record& record) {
+  decoded_.events.clear();
+  decoded_.segment_values.clear();
+  decoded_.fault.reset();
+
+  const bool has_score = scores_ && !scores_->score.In(record).empty();
+  const bool scores_admit = scores_ && scores_->stream.Admits(record);
+  if (has_score && scores_admit) DecodeScore(*scores_, record);
+
+  bool has_label = false;
+  const Field* missing_label = nullptr;
+  for (const Source& source : sources_) {
+    const bool filters = !source.stream.where.empty();
+    const bool admits = source.stream.Admits(record);
+    // With no label field and no filter, only the lack of a score tells a label from a score.
+    const bool labeled = source.label ? !source.label->In(record).empty()
+                                      : admits && (filters || !has_score);
+    if (labeled && admits) DecodeLabel(source, record);
+    has_label = has_label || labeled;
+    if (source.label && admits && (filters || !scores_)) missing_label = &*source.label;
+  }
+
+  if (has_score || has_label) return decoded_;
+  if (missing_label != nullptr) {
+    Refuse(Rejection::kBadLabel, *missing_label, record);
+  } else if (scores_admit) {
+    Refuse(Rejection::kBadScore, scores_->score, record);
+  }
+  return decoded_;
+}
+
+bool EventDecoder::Refuse(Rejection reason, const Field& field, const Record& record) {
+  if (!decoded_.fault) decoded_.fault = {reason, field.name, field.In(record)};
+  return false;
+}
+
+bool EventDecoder::ReadId(const Stream& stream, const Record& record, Event& event) {
+  const std::string_view id = stream.id.In(record);
+  if (id.empty() || id == kNestedValue) return Refuse(Rejection::kMissingId, stream.id, record);
+  event.key = Key::Of(id);
+  return true;
+}
+
+bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
+                            std::optional<Time> otherwise, Event& event) {
+  const std::string_view text = stream.timestamp.In(record);
+  const std::optional<Time> time = text.empty() ? otherwise : ParseTimestamp(text, zone_);
+  if (!time) return Refuse(Rejection::kBadTimestamp, stream.timestamp, record);
+  event.time = *time;
+  return true;
+}
+
+void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
+  Event event;
+  if (!ReadId(scores.stream, record, event)) return;
+  const std::optional<double> score = ParseNumber(scores.score.In(record));
+  if (!score || *score < scores.lowest || *score > scores.highest) {
+    Refuse(Rejection::kBadScore, scores.score, record);
+    return;
+  }
+  event.score = *score + 0.0;  // Makes -0 into 0.
+  if (scores.weight && !scores.weight->In(record).empty()) {
+    const auto weight = FixedPoint(scores.weight->In(record), kMaxWeight, kWeightUnit);
+    if (!weight) {
+      Refuse(Rejection::kBadWeight, *scores.weight, record);
+      return;
+    }
+    event.weight = *weight;
+  }
+  if (!ReadTime(scores.stream, record, record.kafka_time, event)) return;
+  if (scores.amount) {
+    const auto amount = FixedPoint(scores.amount->In(record), kMaxAmount, kAmountUnit);
+    event.has_amount = amount.has_value();
+    event.amount = amount.value_or(0);
+  }
+  event.blockable = (scores.blocked_from && *score >= *scores.blocked_from) ||
+                    (scores.blocked_when && scores.blocked_when->Holds(record));
+  for (const Field& segment : scores.segments) {
+    AppendSegmentValue(segment.In(record), decoded_.segment_values);
+  }
+  decoded_.events.push_back(event);
+}
+
+void EventDecoder::DecodeLabel(const Source& source, const Record& record) {
+  Event event{.source = source.place};
+  if (!ReadId(source.stream, record, event)) return;
+  bool positive = source.every_record_positive;
+  if (source.label) {
+    const std::string_view label = source.label->In(record);
+    const bool negative = IsAmong(label, source.spec.negative);
+    positive = !negative && IsAmong(label, source.spec.positive);
+    if (!positive && !negative) {
+      Refuse(Rejection::kBadLabel, *source.label, record);
+      return;
+    }
+  }
+  event.kind = positive ? Event::Kind::kPositive : Event::Kind::kNegative;
+
+  std::optional<Time> otherwise = record.kafka_time;
+  if (origin_ == Origin::kFile) {
+    const Event* beside = decoded_.events.empty() ? nullptr : decoded_.events.data();
+    const bool own_score = beside != nullptr && beside->IsScore() && beside->key == event.key;
+    otherwise = own_score ? beside->time : kUndated;
+  }
+  if (ReadTime(source.stream, record, otherwise, event)) decoded_.events.push_back(event);
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "core/event.h"
+#include "daemon/decode/record.h"
+
+namespace cutoffd {
+
+// The time of a label in a file that has neither a timestamp nor a score beside it.
+inline constexpr Time kUndated = Time::min();
+
+// What one record holds. A record that is both a score and a label may be good as only one.
+struct Decoded {
+  std::vector<Event> events;
+  std::string segment_values;  // Of the score.
+  std::optional<Fault> fault;  // The first.
+
+  [[nodiscard]] std::string_view ValuesOf(const Event& event) const {
+    return event.IsScore() ? segment_values : std::string_view();
+  }
+};
+
+// What one topic or file carries for a monitor.
+struct Roles {
+  bool scores = false;
+  std::vector<size_t> sources;  // Places in the config.
+};
+
+enum class Origin : uint8_t { kKafka, kFile };
+
+// Turns the records of one topic or file into one monitor's events.
+class EventDecoder {
+ public:
+  // Adds the fields that it reads to `fields`.
+  EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin, FieldTable& fields);
+
+  // The result lasts until the next call.
+  [[nodiscard]] const Decoded& Decode(const Record& record);
+
+ private:
+  struct Field {
+    FieldTable::Slot slot = 0;
+    std::string name;
+
+    [[nodiscard]] std::string_view In(const Record& record) const { return record.values[slot]; }
+  };
+  struct Test {
+    Field field;
+    std::vector<std::string> values;
+
+    [[nodiscard]] bool Holds(const Record& record) const;
+  };
+  struct Stream {
+    std::vector<Test> where;
+    Field id;
+    Field timestamp;
+
+    [[nodiscard]] bool Admits(const Record& record) const;
+  };
+  struct Scores {
+    Stream stream;
+    Field score;
+    std::optional<Field> amount;
+    std::optional<Field> weight;
+    std::vector<Field> segments;
+    std::optional<Test> blocked_when;
+    std::optional<double> blocked_from;
+    double lowest = 0;
+    double highest = 0;
+  };
+  struct Source {
+    Stream stream;
+    std::optional<Field> label;  // None if every record is of one class.
+    bool every_record_positive = false;
+    SourceSpec spec;
+    uint8_t place = 0;
+  };
+
+  void DecodeScore(const Scores& scores, const Record& record);
+  void DecodeLabel(const Source& source, const Record& record);
+  // Each of these notes a fault if it returns false.
+  bool ReadId(const Stream& stream, const Record& record, Event& event);
+  bool ReadTime(const Stream& stream, const Record& record, std::optional<Time> otherwise,
+                Event& event);
+  bool Refuse(Rejection reason, const Field& field, const Record& record);
+
+  std::optional<Scores> scores_;
+  std::vector<Source> sources_;
+  Origin origin_;
+  absl::TimeZone zone_;
+  Decoded decoded_;
+};
+
+}  // namespace cutoffd

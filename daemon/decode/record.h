@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/field_path.h"
+#include "core/event.h"
+
+namespace cutoffd {
+
+inline constexpr size_t kMaxRecordBytes = 1 << 20;
+
+// The value of a field that holds an object or an array. It is not UTF-8, so no text equals it.
+inline constexpr std::string_view kNestedValue = "\xff(nested)";
+
+// A record in any format, reduced to the text of the fields that someone reads.
+struct Record {
+  std::vector<std::string_view> values;  // By slot. Empty if missing, null or empty.
+  std::optional<Time> kafka_time;
+};
+
+// Why a record, or one part of it, cannot be used. The views last as long as the record's.
+struct Fault {
+  Rejection reason = Rejection::kMalformed;
+  std::string_view field;
+  std::string_view value;
+  std::optional<Time> time;  // Of an event that is `future` or `expired`.
+
+  // As in "bad_score: `score` is 'n/a'".
+  [[nodiscard]] std::string Describe() const;
+};
+
+inline constexpr Fault kTooLarge{.reason = Rejection::kTooLarge, .value = "it is over 1 MiB"};
+
+// The distinct fields that are read from one topic or file, however many monitors read them.
+class FieldTable {
+ public:
+  using Slot = size_t;
+
+  enum class Need : uint8_t {
+    kOptional,
+    kExpected,  // A file without this column deserves a warning,
+    kRequired,  // or is of no use.
+  };
+  struct Field {
+    FieldPath path;
+    Need need;
+  };
+
+  Slot Add(const FieldPath& path, Need need);
+  [[nodiscard]] std::span<const Field> Fields() const { return fields_; }
+
+ private:
+  std::vector<Field> fields_;
+};
+
+}  // namespace cutoffd

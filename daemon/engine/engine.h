@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/engine/intake.h"
+#include "daemon/store/store.h"
+
+namespace cutoffd {
+
+// The monitors of one state folder. `run`, `replay` and `demo` differ only in what feeds it.
+// Not thread-safe. What came after the last checkpoint is lost when it is destroyed.
+class Engine {
+ public:
+  explicit Engine(const std::filesystem::path& dir);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  // Applies all of the settings or, throwing a UsageError, none. If there are monitors already, a
+  // checkpoint must come just before. One that is left out keeps its state until that expires.
+  void Configure(std::span<const MonitorSettings> monitors);
+  [[nodiscard]] bool HasState(const std::string& monitor) const;
+
+  // In the order of the settings.
+  [[nodiscard]] std::span<const std::unique_ptr<Intake>> Intakes() const { return intakes_; }
+  void SetNow(const Now& now);
+  [[nodiscard]] std::vector<MonitorReport> Report(Refresh refresh);
+
+  // Whether so much has changed that a checkpoint should not wait for its time.
+  [[nodiscard]] bool IsFull() const;
+  // Stores every monitor atomically, and deletes what has expired.
+  void Checkpoint();
+  [[nodiscard]] uint64_t DiskBytes() { return store_.Tables().DiskBytes(); }
+
+ private:
+  [[nodiscard]] Intake* Find(const std::string& monitor) const;
+  void EraseExpiredMonitors();
+
+  Store store_;
+  std::map<std::string, Time> kept_until_;  // For each monitor in the store.
+  std::vector<std::unique_ptr<Intake>> intakes_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,94 @@
+#include "daemon/engine/intake.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr std::string_view kOffsetsRecord = "offsets";
+constexpr size_t kBatchEvents = 4096;
+
+}  // namespace
+
+Intake::Intake(Database& database, const std::string& name, const StateRecords& stored)
+    : monitor_(stored), ledger_(database, name, stored) {
+  const auto record = stored.find(kOffsetsRecord);
+  if (record == stored.end()) return;
+  for (ByteReader in(record->second); !in.Done();) {
+    const std::string topic(in.Text());
+    const auto partition = in.Unsigned<int32_t>();
+    offsets_[{topic, partition}] = in.Signed();
+  }
+}
+
+void Intake::Configure(const MonitorSettings& settings) {
+  Invariant(batch_.Events().empty(), "events are applied under the config that decoded them");
+  settings_ = settings;
+  monitor_.Configure(settings.spec);
+  progress_ = {};
+  progress_.SetUptime(now_.uptime);
+}
+
+void Intake::SetNow(const Now& now) {
+  now_ = now;
+  progress_.SetUptime(now.uptime);
+}
+
+std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event,
+                                       std::string_view segment_values) {
+  if (IsFuture(event.time, now_.wall)) return Rejection::kFuture;
+  progress_.Observe(track, event.time);
+  // Before CompleteFrom, a repeat of a forgotten id could not be told from a new one.
+  if (event.time < ledger_.CompleteFrom() ||
+      progress_.IsBehind(track, event.time, settings_.spec.horizon)) {
+    return Rejection::kExpired;
+  }
+  batch_.Add(event, segment_values);
+  if (batch_.Events().size() == kBatchEvents) Flush();
+  return std::nullopt;
+}
+
+bool Intake::Reject(std::string_view topic, Rejection reason, int64_t count) {
+  monitor_.CountRejections(topic, reason, count);
+  Progress::Uptime& quiet_until = quiet_until_.at(static_cast<size_t>(reason));
+  if (now_.uptime < quiet_until) return false;
+  quiet_until = now_.uptime + std::chrono::minutes(1);
+  return true;
+}
+
+void Intake::Flush() {
+  // The clock first, so that a backlog goes straight into slices of the width it will keep.
+  if (const auto clock = progress_.Clock(now_.wall)) monitor_.Advance(*clock, now_.wall);
+  if (batch_.Events().empty()) return;
+  monitor_.Take(batch_, ledger_);
+  batch_.Clear();
+}
+
+MonitorReport Intake::Report(Refresh refresh) {
+  Flush();
+  MonitorReport report = monitor_.Report(refresh);
+  report.caught_up = progress_.CaughtUp();
+  // Counters start at 0, so that the first rejection shows as an increase.
+  report.counts.rejected.try_emplace(settings_.scores.stream.topic);
+  for (const SourceSettings& source : settings_.sources) {
+    report.counts.rejected.try_emplace(source.stream.topic);
+  }
+  return report;
+}
+
+std::optional<SortedFile> Intake::Prepare(StateChanges& changes) {
+  Flush();
+  const std::optional<Time> mark = progress_.ExpiryMark();
+  if (mark) monitor_.Expire(*mark);
+  monitor_.Save(changes);
+
+  std::string record;
+  ByteWriter out(record);
+  for (const auto& [partition, offset] : offsets_) {
+    out.Text(partition.first);
+    out.Unsigned(partition.second);
+    out.Signed(offset);
+  }
+  changes[std::string(kOffsetsRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  return ledger_.Prepare(mark, monitor_.IdRetention(), changes);
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "config/settings.h"
+#include "core/monitor.h"
+#include "core/progress.h"
+#include "daemon/engine/clocks.h"
+#include "daemon/store/disk_ledger.h"
+
+namespace cutoffd {
+
+// The next offset to read, by topic and partition.
+using Offsets = std::map<std::pair<std::string, int32_t>, int64_t>;
+
+// Where events enter one monitor. It checks their times, batches them, and keeps the monitor, its
+// ledger and its offsets in step, so that a checkpoint holds all three as of one moment.
+class Intake {
+ public:
+  // Configure must follow.
+  Intake(Database& database, const std::string& name, const StateRecords& stored);
+
+  [[nodiscard]] std::optional<std::string> Conflict(const MonitorSettings& settings) const {
+    return monitor_.Conflict(settings.spec);
+  }
+  // Forgets the tracks, so the source must be made anew. Nothing may be waiting to be flushed.
+  void Configure(const MonitorSettings& settings);
+  [[nodiscard]] const MonitorSettings& GetSettings() const { return settings_; }
+
+  [[nodiscard]] Progress& Tracks() { return progress_; }
+  // References to its values stay valid.
+  [[nodiscard]] Offsets& NextOffsets() { return offsets_; }
+  void SetNow(const Now& now);
+
+  // Accepts the event, or gives the reason not to: `future` or `expired`.
+  [[nodiscard]] std::optional<Rejection> Offer(Progress::Track track, const Event& event,
+                                               std::string_view segment_values);
+  // Returns whether this rejection should be logged, which is once a minute for each reason.
+  bool Reject(std::string_view topic, Rejection reason, int64_t count = 1);
+
+  // Moves the clock and applies the accepted events.
+  void Flush();
+  [[nodiscard]] MonitorReport Report(Refresh refresh);
+
+  // A checkpoint is Prepare, then committing what it gave, then Finish.
+  [[nodiscard]] std::optional<SortedFile> Prepare(StateChanges& changes);
+  void Finish() { ledger_.Finish(); }
+  [[nodiscard]] const DiskLedger& GetLedger() const { return ledger_; }
+  [[nodiscard]] Time KeptUntil() const { return monitor_.KeptUntil(); }
+
+ private:
+  MonitorSettings settings_;
+  Monitor monitor_;
+  DiskLedger ledger_;
+  Offsets offsets_;
+  Progress progress_;
+  EventBatch batch_;
+  Now now_;
+  std::array<Progress::Uptime, kRejectionNames.size()> quiet_until_{};
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/decode/event_decoder.h"
+#include "daemon/decode/json.h"
+#include "daemon/engine/intake.h"
+
+namespace cutoffd {
+
+// The offset of a monitor that has read nothing of a partition.
+inline constexpr int64_t kEarliest = -2;
+
+struct Message {
+  int64_t offset = 0;
+  std::optional<std::string_view> payload;  // None for a tombstone.
+  std::string_view key;
+  std::optional<Time> time;
+  std::function<std::string_view(const std::string&)> header;  // Empty if there is no such header.
+};
+
+// Parses each record of a topic once, and hands it to every monitor that has not yet had it.
+class TopicFeed {
+ public:
+  // One feed for each topic that the monitors read. The intakes must outlive them.
+  [[nodiscard]] static std::vector<TopicFeed> ForAll(std::span<const std::unique_ptr<Intake>> intakes);
+
+  [[nodiscard]] const std::string& Topic() const { return topic_; }
+  // There is always a first partition, whose backlog holds the clock until more is known.
+  [[nodiscard]] int32_t Partitions() const { return static_cast<int32_t>(cursors_.size()); }
+  void AddPartition();
+
+  // What the monitor that is furthest behind needs next.
+  [[nodiscard]] int64_t NextOffset(int32_t partition) const;
+  // The oldest of the monitors' positions, if any has one.
+  [[nodiscard]] std::optional<Time> Position(int32_t partition) const;
+  void SetBacklog(int32_t partition, bool backlog);
+
+  void Take(int32_t partition, const Message& message);
+  // Notes that no record below `offset` is still to come.
+  void SkipTo(int32_t partition, int64_t offset);
+  // Has the partition read again from its start. The ledger absorbs the repeats.
+  void Rewind(int32_t partition);
+
+ private:
+  struct Reader {
+    Intake* intake;
+    bool carries_scores;
+    EventDecoder decoder;
+  };
+  struct Cursor {
+    Progress::Track track;
+    int64_t* next_offset;
+  };
+
+  TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes);
+  [[nodiscard]] static std::vector<Reader> ReadersOf(
+      const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes, FieldTable& fields);
+  [[nodiscard]] std::optional<Fault> Parse(std::string_view payload, const Message& message);
+
+  std::string topic_;
+  FieldTable fields_;
+  std::vector<Reader> readers_;
+  std::vector<std::vector<Cursor>> cursors_;  // For each partition, one for each reader.
+  JsonReader json_;
+  Record record_;
+  std::string kafka_time_text_;
+};
+
+}  // namespace cutoffd

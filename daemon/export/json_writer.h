@@ -1,0 +1,71 @@
+#pragma once
+
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.h"
+
+namespace cutoffd {
+
+// RapidJSON's writer, with our rules for values: what is undefined is null, times are Unix seconds,
+// and whole numbers have no fraction.
+class JsonWriter {
+ public:
+  void Value(std::string_view text) { writer_.String(text.data(), Length(text)); }
+  void Value(const char* text) { Value(std::string_view(text)); }
+  void Value(bool truth) { writer_.Bool(truth); }
+  void Value(int64_t number) { writer_.Int64(number); }
+  void Value(Time time) { Value(UnixSeconds(time)); }
+  void Value(double number) {
+    if (!std::isfinite(number)) {
+      writer_.Null();
+    } else if (number == std::floor(number) && std::abs(number) < 1e15) {
+      writer_.Int64(static_cast<int64_t>(number));
+    } else {
+      writer_.Double(number);
+    }
+  }
+  template <typename T>
+  void Value(const std::optional<T>& value) {
+    value ? Value(*value) : Null();
+  }
+  void Null() { writer_.Null(); }
+
+  JsonWriter& Key(std::string_view key) {
+    writer_.Key(key.data(), Length(key));
+    return *this;
+  }
+  void Object(const auto& write_members) {
+    writer_.StartObject();
+    write_members();
+    writer_.EndObject();
+  }
+  void Array(const auto& items, const auto& write_item) {
+    writer_.StartArray();
+    for (const auto& item : items) write_item(item);
+    writer_.EndArray();
+  }
+  void Objects(const auto& items, const auto& write_members) {
+    Array(items, [&](const auto& item) { Object([&] { write_members(item); }); });
+  }
+
+  [[nodiscard]] std::string Finish() const {
+    return std::string(buffer_.GetString(), buffer_.GetSize()) + '\n';
+  }
+
+ private:
+  static rapidjson::SizeType Length(std::string_view text) {
+    return static_cast<rapidjson::SizeType>(text.size());
+  }
+
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> writer_{buffer_};
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "daemon/export/scrape.h"
+#include "daemon/status.h"
+
+// The metrics of docs/metrics.md.
+namespace cutoffd {
+
+// The body of /metrics. With no status yet, it has only the process's own series.
+[[nodiscard]] std::string MetricsText(const Status* status);
+
+void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor);
+
+}  // namespace cutoffd

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "config/settings.h"
+
+namespace cutoffd::http {
+
+struct Response {
+  unsigned status = 200;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::string body;
+};
+
+// Takes the request's target: its path and query.
+using Handler = std::function<Response(std::string_view target)>;
+
+// Serves GET and HEAD on a thread of its own, on which it calls the handler.
+class Server {
+ public:
+  // Throws if it cannot listen.
+  Server(const Address& address, Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  // As in "http://127.0.0.1:19707", with the real port if 0 was asked for.
+  [[nodiscard]] std::string Url() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace cutoffd::http

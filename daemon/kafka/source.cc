@@ -1,0 +1,177 @@
+#include "daemon/kafka/source.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "daemon/log.h"
+
+namespace cutoffd::kafka {
+namespace {
+
+using std::chrono::milliseconds;
+
+// Prefetch, shared among the partitions: enough to stay busy between two wake-ups by the watcher.
+constexpr size_t kPrefetchRecords = 160'000;
+constexpr size_t kPrefetchKibibytes = 48 << 10;
+constexpr size_t kFirstGuessOfPartitions = 8;
+constexpr int kReadsPerPoll = 16;
+constexpr int64_t kLagWorthHurrying = 20'000;
+
+Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
+  const size_t kibibytes = std::max<size_t>(kPrefetchKibibytes / partitions, 128);
+  return MakeConf(
+      settings,
+      {{"group.id", settings.group_id},
+       {"enable.auto.commit", "false"},
+       {"auto.commit.enable", "false"},
+       {"enable.auto.offset.store", "false"},
+       // The default would skip to the end, silently.
+       {"auto.offset.reset", "error"},
+       {"enable.partition.eof", "true"},
+       {"check.crcs", "true"},
+       {"consume.callback.max.messages", "256"},
+       // These three limits apply to each partition.
+       {"queued.min.messages", std::to_string(std::max<size_t>(kPrefetchRecords / partitions, 500))},
+       {"queued.max.messages.kbytes", std::to_string(kibibytes)},
+       {"max.partition.fetch.bytes", std::to_string(std::min<size_t>(kibibytes, 1024) << 10U)},
+       {"fetch.max.bytes", std::to_string(8 << 20)},
+       {"fetch.queue.backoff.ms", "10"},
+       // Few large fetches cost far less than many small ones.
+       {"fetch.min.bytes", "65536"},
+       {"fetch.wait.max.ms", "100"},
+       {"reconnect.backoff.max.ms", "2000"},
+       {"socket.keepalive.enable", "true"}});
+}
+
+}  // namespace
+
+void Source::Check(const KafkaSettings& settings) {
+  KafkaSettings offline = settings;
+  offline.brokers.clear();
+  std::ignore = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(offline, kFirstGuessOfPartitions));
+}
+
+Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
+    : settings_(std::move(settings)), feeds_(std::move(feeds)), lost_(feeds_.size()) {
+  Connect(kFirstGuessOfPartitions);
+}
+
+void Source::Connect(size_t partitions) {
+  by_position_.clear();
+  connection_.reset();
+  connection_ = std::make_unique<Connection>();
+  connection_->client = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(settings_, partitions));
+  connection_->sized_for = partitions;
+  connection_->partitions.resize(feeds_.size());
+  std::vector<rd_kafka_topic_t*> topics;
+  for (const TopicFeed& feed : feeds_) {
+    topics.push_back(rd_kafka_topic_new(connection_->client.get(), feed.Topic().c_str(), nullptr));
+    if (topics.back() == nullptr) {
+      throw std::runtime_error(fmt::format("cannot read {}: {}", feed.Topic(),
+                                           rd_kafka_err2str(rd_kafka_last_error())));
+    }
+    connection_->topics.emplace_back(topics.back());
+  }
+  connection_->watcher = std::make_unique<Watcher>(connection_->client.get(), topics);
+}
+
+void Source::LogChanges(const ClusterView& view) {
+  const bool was_reachable = view_ && view_->reachable;
+  if (view.reachable && !was_reachable) log::Info("connected to {}", settings_.brokers);
+  if (!view.reachable && (was_reachable || !view_)) {
+    log::Warning("no broker of {} answers; the clock holds until one does", settings_.brokers);
+  }
+  for (size_t i = 0; view.reachable && i < feeds_.size(); ++i) {
+    const rd_kafka_resp_err_t error = view.topics[i].error;
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR && (!was_reachable || view_->topics[i].error != error)) {
+      log::Warning("waiting for the topic {}: {}", feeds_[i].Topic(), rd_kafka_err2str(error));
+    }
+  }
+}
+
+void Source::Follow(const ClusterView& view, Progress::Uptime now) {
+  size_t total = 0;
+  for (const TopicView& topic : view.topics) total += topic.ends.size();
+  // Prefetch limits are fixed when a client is made.
+  if (total > 2 * connection_->sized_for) Connect(total);
+
+  int64_t lag = 0;
+  for (size_t i = 0; i < feeds_.size(); ++i) {
+    TopicFeed& feed = feeds_[i];
+    const TopicView& topic = view.topics[i];
+    auto& partitions = connection_->partitions[i];
+    for (auto id = static_cast<int32_t>(partitions.size()); id < std::ssize(topic.ends); ++id) {
+      if (id == feed.Partitions()) feed.AddPartition();
+      partitions.push_back(std::make_unique<Partition>(connection_->client.get(),
+                                                       connection_->topics[i].get(), feed, id));
+      by_position_.push_back(partitions.back().get());
+    }
+    for (size_t id = 0; id < partitions.size(); ++id) {
+      partitions[id]->NoteEnd(id < topic.ends.size() ? topic.ends[id] : std::nullopt, view.asked_at,
+                              now);
+      lag += partitions[id]->Lag();
+      lost_[i] += partitions[id]->TakeLost();
+    }
+    // A partition that the brokers say does not exist has no backlog. One they say nothing of may.
+    const bool listed = !topic.ends.empty() || topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+    for (auto id = static_cast<int32_t>(topic.ends.size()); id < feed.Partitions(); ++id) {
+      feed.SetBacklog(id, !listed);
+    }
+  }
+  connection_->watcher->Hurry(lag > kLagWorthHurrying);
+}
+
+bool Source::ReadOldest(Progress::Uptime now) {
+  std::ranges::sort(by_position_, {}, &Partition::Position);
+  for (Partition* partition : by_position_) {
+    const bool awaited = partition->IsWorthWaitingFor(now);
+    if (partition->Read(milliseconds(awaited ? 5 : 0), now) || awaited) return true;
+  }
+  return false;
+}
+
+bool Source::Poll(Progress::Uptime now) {
+  const std::shared_ptr<const ClusterView> view = connection_->watcher->Latest();
+  if (view && view != view_) {
+    LogChanges(*view);
+    view_ = view;
+  }
+  if (!view_) return false;
+  Follow(*view_, now);
+  bool busy = true;
+  for (int reads = 0; busy && reads < kReadsPerPoll; ++reads) busy = ReadOldest(now);
+  return busy;
+}
+
+void Source::Commit(milliseconds wait) {
+  if (!view_ || !view_->reachable) return;
+  const PartitionList list(rd_kafka_topic_partition_list_new(0));
+  for (const TopicFeed& feed : feeds_) {
+    for (int32_t id = 0; id < feed.Partitions(); ++id) {
+      if (feed.NextOffset(id) == kEarliest) continue;
+      rd_kafka_topic_partition_list_add(list.get(), feed.Topic().c_str(), id)->offset =
+          feed.NextOffset(id);
+    }
+  }
+  if (list->cnt == 0) return;
+  const Queue replies(rd_kafka_queue_new(connection_->client.get()));
+  rd_kafka_commit_queue(connection_->client.get(), list.get(), replies.get(), nullptr, nullptr);
+  const KafkaEvent reply(rd_kafka_queue_poll(replies.get(), static_cast<int>(wait.count())));
+}
+
+KafkaStatus Source::GetStatus() const {
+  KafkaStatus status{.brokers_reachable = view_ && view_->reachable};
+  for (size_t i = 0; i < feeds_.size(); ++i) {
+    TopicStatus& topic =
+        status.topics.emplace_back(TopicStatus{.name = feeds_[i].Topic(), .lost_records = lost_[i]});
+    if (!status.brokers_reachable) continue;
+    const auto& ends = view_->topics[i].ends;
+    if (ends.empty() || std::ranges::count(ends, std::optional<int64_t>()) > 0) continue;
+    int64_t lag = 0;
+    for (const auto& partition : connection_->partitions[i]) lag += partition->Lag();
+    topic.lag_records = lag;
+  }
+  return status;
+}
+
+}  // namespace cutoffd::kafka

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/engine/topic_feed.h"
+#include "daemon/kafka/client.h"
+#include "daemon/kafka/partition.h"
+#include "daemon/kafka/watcher.h"
+#include "daemon/status.h"
+
+namespace cutoffd::kafka {
+
+// Reads every partition of the feeds' topics, roughly merged by event time. It joins no group:
+// the offsets that count are the ones in the checkpoint.
+class Source {
+ public:
+  Source(KafkaSettings settings, std::vector<TopicFeed> feeds);
+
+  // Throws a UsageError if librdkafka would refuse the settings. It contacts no broker.
+  static void Check(const KafkaSettings& settings);
+
+  // Feeds some thousands of records at most. False if there is nothing to wait for just now.
+  bool Poll(Progress::Uptime now);
+  // Tells the group the current offsets, only so that lag tools work. Call it after a checkpoint.
+  void Commit(std::chrono::milliseconds wait);
+  [[nodiscard]] KafkaStatus GetStatus() const;
+
+ private:
+  struct Connection {
+    Client client;
+    std::vector<Topic> topics;
+    std::unique_ptr<Watcher> watcher;
+    std::vector<std::vector<std::unique_ptr<Partition>>> partitions;  // For each feed.
+    size_t sized_for = 0;  // Partitions.
+  };
+
+  void Connect(size_t partitions);
+  void Follow(const ClusterView& view, Progress::Uptime now);
+  void LogChanges(const ClusterView& view);
+  bool ReadOldest(Progress::Uptime now);
+
+  KafkaSettings settings_;
+  std::vector<TopicFeed> feeds_;
+  std::vector<int64_t> lost_;  // For each feed.
+  std::unique_ptr<Connection> connection_;
+  std::shared_ptr<const ClusterView> view_;
+  std::vector<Partition*> by_position_;
+};
+
+}  // namespace cutoffd::kafka

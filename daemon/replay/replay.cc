@@ -1,0 +1,78 @@
+#include "daemon/replay/replay.h"
+
+#include <map>
+
+#include "config/error.h"
+#include "daemon/engine/engine.h"
+#include "daemon/files/progress_line.h"
+#include "daemon/files/temp_dir.h"
+#include "daemon/log.h"
+#include "daemon/replay/file_events.h"
+
+namespace cutoffd {
+namespace {
+
+// A file that is named more than once is read once, for all that it carries.
+std::map<std::string, Roles> RolesByFile(const MonitorSettings& monitor, const ReplayJob& job) {
+  if (!job.labels.empty() && job.labels.size() != monitor.sources.size()) {
+    throw UsageError(fmt::format(
+        "--labels is given {} time(s), but monitor '{}' has {} label source(s); give one file for "
+        "each, in the config's order",
+        job.labels.size(), monitor.spec.name, monitor.sources.size()));
+  }
+  std::map<std::string, Roles> roles{{job.scores, {.scores = true}}};
+  for (size_t place = 0; place < monitor.sources.size(); ++place) {
+    roles[job.labels.empty() ? job.scores : job.labels[place]].sources.push_back(place);
+  }
+  return roles;
+}
+
+void CheckStateDir(const std::filesystem::path& dir) {
+  if (!std::filesystem::exists(dir) || Store::Exists(dir)) return;
+  for (const auto& entry : std::filesystem::directory_iterator(dir)) {
+    if (entry.path().filename() == "lost+found") continue;
+    throw UsageError(fmt::format("--state-dir {} is not empty", dir.string()));
+  }
+}
+
+}  // namespace
+
+MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall) {
+  const std::map<std::string, Roles> roles = RolesByFile(monitor, job);
+  if (job.state_dir) CheckStateDir(*job.state_dir);
+  const TempDir scratch;
+  Engine engine(job.state_dir.value_or(scratch.Path()));
+  if (engine.HasState(monitor.spec.name)) {
+    throw UsageError(fmt::format("--state-dir is not empty: it has state of monitor '{}' already",
+                                 monitor.spec.name));
+  }
+  engine.Configure({&monitor, 1});
+  Intake& intake = *engine.Intakes()[0];
+
+  FileEvents events(monitor, wall, job.now);
+  for (const auto& [path, carried] : roles) events.Read(path, carried);
+  events.DateLabels();
+  for (const auto& [kind, rejected] : events.GetRejections()) {
+    intake.Reject(kind.first, kind.second, rejected.count);
+    log::Warning("rejected {} record(s); the first is at {}", rejected.count, rejected.first);
+  }
+
+  // The end of the replay plays the wall clock, and all files are one partition.
+  engine.SetNow({.wall = events.End()});
+  const Progress::Track track = intake.Tracks().AddTrack(true);
+  {
+    ProgressLine progress("replaying");
+    uint64_t done = 0;
+    events.Visit([&](const Event& event, std::string_view segment_values) {
+      progress.Count([&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
+      Invariant(!intake.Offer(track, event, segment_values), "events in order are never refused");
+      if (++done % 1024 == 0 && engine.IsFull()) engine.Checkpoint();
+    });
+  }
+  intake.Tracks().SetBacklog(track, false);
+  MonitorReport report = intake.Report(Refresh::kEverything);
+  if (job.state_dir) engine.Checkpoint();
+  return report;
+}
+
+}  // namespace cutoffd

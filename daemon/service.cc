@@ -1,0 +1,108 @@
+#include "daemon/service.h"
+
+#include <algorithm>
+
+#include "config/error.h"
+#include "daemon/http/routes.h"
+#include "daemon/log.h"
+#include "daemon/signals.h"
+
+namespace cutoffd {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+constexpr milliseconds kIdleWait(100);
+
+// Reports come as often as takes a two-hundredth of the time, within these bounds.
+std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
+  return std::clamp<std::chrono::nanoseconds>(200 * took, milliseconds(250), longest);
+}
+
+}  // namespace
+
+Service::Service(SettingsLoader load)
+    : load_(std::move(load)),
+      settings_(load_()),
+      server_(settings_.listen, [this](std::string_view target) { return http::Route(board_, target); }),
+      engine_(settings_.state.value().dir) {
+  engine_.SetNow(Now::Read());
+  engine_.Configure(settings_.monitors);
+  status_.config_loaded_at = Now::Read().wall;
+}
+
+void Service::Connect() {
+  source_ = std::make_unique<kafka::Source>(settings_.kafka.value(), TopicFeed::ForAll(engine_.Intakes()));
+  // At once, so that the stored meaning is that of the running config, and a disk that cannot be
+  // written shows now.
+  Checkpoint();
+  next_full_report_ = {};
+  Publish();
+}
+
+void Service::Run() {
+  Connect();
+  log::Info("ready; serving {}/metrics", Url());
+  for (Signal signal = Signal::kNone; signal != Signal::kStop;) {
+    if (signal == Signal::kHangUp) Reload();
+    const Now now = Now::Read();
+    engine_.SetNow(now);
+    const bool busy = source_->Poll(now.uptime);
+    if (engine_.IsFull() || now.uptime >= next_checkpoint_) {
+      Checkpoint();
+      source_->Commit(milliseconds(0));
+    }
+    const bool caught_up = std::ranges::all_of(
+        engine_.Intakes(), [](const auto& intake) { return intake->Tracks().CaughtUp(); });
+    // Whoever waits for the end of a backlog should then find every figure current.
+    if (!std::exchange(was_caught_up_, caught_up) && caught_up) next_report_ = next_full_report_ = {};
+    if (now.uptime >= next_report_) Publish();
+    signal = NextSignal(busy ? milliseconds(0) : kIdleWait);
+  }
+  Checkpoint();
+  source_->Commit(seconds(1));
+  log::Info("stored the state; stopping");
+}
+
+void Service::Reload() {
+  Checkpoint();
+  try {
+    Settings next = load_();
+    if (next.state.value().dir != settings_.state.value().dir || next.listen != settings_.listen) {
+      throw UsageError("a change of `state.dir` or `http.listen` needs a restart");
+    }
+    engine_.Configure(next.monitors);
+    settings_ = std::move(next);
+  } catch (const UsageError& error) {
+    status_.reload_succeeded = false;
+    log::Error("not reloaded; the running config stays: {}", error.what());
+    return Publish();
+  }
+  status_.reload_succeeded = true;
+  status_.config_loaded_at = Now::Read().wall;
+  Connect();
+  log::Info("reloaded the config");
+}
+
+void Service::Checkpoint() {
+  engine_.Checkpoint();
+  const Now now = Now::Read();
+  status_.checkpoint_at = now.wall;
+  status_.store_bytes = engine_.DiskBytes();
+  next_checkpoint_ = now.uptime + settings_.state.value().checkpoint_interval;
+}
+
+void Service::Publish() {
+  const Uptime start = Now::Read().uptime;
+  const bool full = start >= next_full_report_;
+  Status status = status_;
+  status.monitors = engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
+  status.kafka = source_->GetStatus();
+  board_.Publish(std::move(status));
+  const Uptime end = Now::Read().uptime;
+  next_report_ = end + Pause(end - start, seconds(3));
+  if (full) next_full_report_ = end + Pause(end - start, seconds(45));
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/report.h"
+
+namespace cutoffd {
+
+struct TopicStatus {
+  std::string name;
+  std::optional<int64_t> lag_records;  // None while the topic is missing, or a leader is silent.
+  int64_t lost_records = 0;
+};
+
+struct KafkaStatus {
+  bool brokers_reachable = false;
+  std::vector<TopicStatus> topics;
+};
+
+// All that the daemon shows. It never changes once published.
+struct Status {
+  std::vector<MonitorReport> monitors;
+  KafkaStatus kafka;
+  bool reload_succeeded = true;
+  Time config_loaded_at;
+  Time checkpoint_at;
+  uint64_t store_bytes = 0;
+};
+
+// Hands the latest status from the engine's thread to the HTTP server's.
+class StatusBoard {
+ public:
+  void Publish(Status status) {
+    auto next = std::make_shared<const Status>(std::move(status));
+    const std::scoped_lock lock(mutex_);
+    latest_.swap(next);
+  }
+  // Null until the state is loaded.
+  [[nodiscard]] std::shared_ptr<const Status> Latest() const {
+    const std::scoped_lock lock(mutex_);
+    return latest_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Status> latest_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/state.h"
+
+namespace rocksdb {
+class ColumnFamilyHandle;
+class DB;
+class SstFileWriter;
+}  // namespace rocksdb
+
+// RocksDB, used without memtables or a write-ahead log: all writes are whole sorted files.
+// Every failure throws, naming the operation and the folder.
+namespace cutoffd {
+
+// A column family. It belongs to its Database.
+using Table = rocksdb::ColumnFamilyHandle;
+
+class Database;
+
+// A file on its way into a table. Keys must be given in ascending order, and there must be one.
+class SortedFile {
+ public:
+  SortedFile(Database& database, Table* table);
+  SortedFile(SortedFile&&) noexcept;
+  SortedFile& operator=(SortedFile&&) = delete;
+  ~SortedFile();
+
+  void Put(std::string_view key, std::string_view value);
+  void Apply(std::string_view key, const StateChange& change);
+
+ private:
+  friend class Database;
+
+  Table* table_;
+  std::string path_;
+  std::unique_ptr<rocksdb::SstFileWriter> writer_;
+};
+
+// Reading, Ingest and Compact are thread-safe. Creating and dropping tables are not.
+class Database {
+ public:
+  using Visitor = std::function<void(std::string_view key, std::string_view value)>;
+
+  Database(const std::filesystem::path& dir, bool create);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  // Holds named records. The other tables hold ledger entries.
+  [[nodiscard]] Table* Records() const;
+  [[nodiscard]] std::vector<std::string> LedgerTableNames() const;
+  [[nodiscard]] Table* OpenTable(const std::string& name) const;
+  Table* CreateTable(const std::string& name);
+  void DropTable(const std::string& name);
+
+  // Adds the files, at most one a table, all or none. They are on disk when it returns.
+  void Ingest(std::span<SortedFile> files);
+
+  // Calls `found` with the place and value of each key that is there. The keys must ascend.
+  void Read(Table* table, std::span<const std::string_view> keys,
+            const std::function<void(size_t, std::string_view)>& found) const;
+  // Visits the keys that begin with `prefix`, in order.
+  void Scan(Table* table, std::string_view prefix, const Visitor& visit) const;
+  // Counts a key once for each file that holds it.
+  [[nodiscard]] uint64_t CountKeys(Table* table) const;
+
+  // Merges the table into one file. False if StopCompactions cut it short.
+  [[nodiscard]] bool Compact(Table* table);
+  void StopCompactions();
+
+  [[nodiscard]] uint64_t DiskBytes() const;
+
+ private:
+  friend class SortedFile;
+
+  std::filesystem::path dir_;
+  std::unique_ptr<rocksdb::DB> db_;
+  std::map<std::string, Table*> tables_;
+  std::atomic<uint64_t> files_written_ = 0;
+};
+
+}  // namespace cutoffd

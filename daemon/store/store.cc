@@ -1,0 +1,94 @@
+#include "daemon/store/store.h"
+
+#include <fmt/core.h>
+#include <rocksdb/env.h>
+
+#include <fstream>
+#include <stdexcept>
+
+#include "daemon/store/disk_ledger.h"
+
+namespace cutoffd {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFormatFile = "FORMAT";
+
+// Monitor names hold no control character.
+std::string Prefix(const std::string& monitor) { return monitor + '\0'; }
+
+void CheckFormat(const fs::path& dir) {
+  int format = 0;
+  std::ifstream(dir / kFormatFile) >> format;
+  if (format == kStateFormat) return;
+  throw std::runtime_error(
+      format > kStateFormat
+          ? fmt::format("{} holds state of format {}, and this cutoffd reads up to {}; run the newer "
+                        "cutoffd that wrote it, or use another `state.dir`",
+                        dir.string(), format, kStateFormat)
+          : fmt::format("{} cannot be read as a format number; restore the folder from a copy, or "
+                        "use another `state.dir`",
+                        (dir / kFormatFile).string()));
+}
+
+void StampFormat(const fs::path& dir) {
+  const fs::path draft = dir / "FORMAT.new";
+  const rocksdb::Status status = rocksdb::WriteStringToFile(
+      rocksdb::Env::Default(), fmt::format("{}\n", kStateFormat), draft, /*should_sync=*/true);
+  if (!status.ok()) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", draft.string(), status.ToString()));
+  }
+  fs::rename(draft, dir / kFormatFile);
+}
+
+}  // namespace
+
+bool Store::Exists(const fs::path& dir) { return fs::exists(dir / kFormatFile); }
+
+Store::Store(const fs::path& dir) {
+  // The stamp follows the database, so a stamped folder whose database is gone is an error, and
+  // never a fresh start.
+  const bool exists = Exists(dir);
+  if (exists) CheckFormat(dir);
+  fs::create_directories(dir);
+  database_ = std::make_unique<Database>(dir / "rocksdb", !exists);
+  if (!exists) StampFormat(dir);
+}
+
+std::map<std::string, std::string> Store::EveryMonitors(std::string_view record) const {
+  std::map<std::string, std::string> records;
+  database_->Scan(database_->Records(), "", [&](std::string_view key, std::string_view value) {
+    const size_t end = key.find('\0');
+    if (key.substr(end + 1) == record) records.emplace(key.substr(0, end), value);
+  });
+  return records;
+}
+
+StateRecords Store::Read(const std::string& monitor) const {
+  const std::string prefix = Prefix(monitor);
+  StateRecords records;
+  database_->Scan(database_->Records(), prefix, [&](std::string_view key, std::string_view value) {
+    records.emplace_hint(records.end(), key.substr(prefix.size()), value);
+  });
+  return records;
+}
+
+void Store::Commit(const std::map<std::string, StateChanges>& changes,
+                   std::vector<SortedFile> files) {
+  SortedFile& records = files.emplace_back(*database_, database_->Records());
+  for (const auto& [monitor, of_monitor] : changes) {
+    for (const auto& [name, change] : of_monitor) records.Apply(Prefix(monitor) + name, change);
+  }
+  database_->Ingest(files);
+}
+
+void Store::Erase(const std::string& monitor) {
+  StateChanges changes;
+  for (const auto& [name, bytes] : Read(monitor)) changes[name] = {StateChange::Kind::kErase, {}};
+  Commit({{monitor, changes}}, {});
+  // A ledger with no record lists no table, and so drops them all.
+  const DiskLedger emptied(*database_, monitor, {});
+}
+
+}  // namespace cutoffd
