@@ -18,7 +18,9 @@ struct FieldPath {
   std::vector<std::string> steps;
 
   // A top-level key, whatever characters it holds.
-  [[nodiscard]] static FieldPath Named(const std::string& key) { return {key, Place::kBody, {key}}; }
+  [[nodiscard]] static FieldPath Named(const std::string& key) {
+    return {key, Place::kBody, {key}};
+  }
   // A dotted path, a JSON Pointer, `kafka:key`, `kafka:timestamp` or `kafka:header:NAME`.
   [[nodiscard]] static std::optional<FieldPath> Parse(std::string_view text);
 };

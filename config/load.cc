@@ -23,11 +23,16 @@ constexpr size_t kMaxFileBytes = 1 << 20;
 constexpr size_t kMaxMonitors = 64;
 
 // Changing any of these would lose records or count them twice.
-constexpr std::array<std::string_view, 10> kOwnProperties = {
-    "bootstrap.servers",  "metadata.broker.list",     "group.id",
-    "auto.offset.reset",  "enable.auto.commit",       "auto.commit.enable",
-    "offset.store.method", "enable.auto.offset.store", "enable.partition.eof",
-    "consume.callback.max.messages"};
+constexpr std::array<std::string_view, 10> kOwnProperties = {"bootstrap.servers",
+                                                             "metadata.broker.list",
+                                                             "group.id",
+                                                             "auto.offset.reset",
+                                                             "enable.auto.commit",
+                                                             "auto.commit.enable",
+                                                             "offset.store.method",
+                                                             "enable.auto.offset.store",
+                                                             "enable.partition.eof",
+                                                             "consume.callback.max.messages"};
 
 std::vector<KafkaProperty> ReadProperties(const Node& node) {
   std::vector<KafkaProperty> properties;
@@ -124,7 +129,8 @@ Settings LoadSettings(const std::string& file) {
     throw UsageError(fmt::format("{}: a config may be at most 1 MiB", file));
   }
   if (!in.eof()) {
-    throw UsageError(fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
+    throw UsageError(
+        fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
   }
   return ReadSettings(config::ParseYaml(text, file));
 }

@@ -45,8 +45,9 @@ class Converter {
     if (depth > kMaxDepth) node.Fail(fmt::format("nested more than {} deep", kMaxDepth));
     bytes_ += node.path.size() + yaml.Scalar().size();
     if (++nodes_ > kMaxNodes || bytes_ > kMaxBytes) {
-      node.Fail(fmt::format("with its aliases expanded, the config has more than {} values or {} MiB",
-                            kMaxNodes, kMaxBytes >> 20U));
+      node.Fail(
+          fmt::format("with its aliases expanded, the config has more than {} values or {} MiB",
+                      kMaxNodes, kMaxBytes >> 20U));
     }
     if (yaml.IsScalar()) {
       node.kind = Node::Kind::kScalar;
@@ -72,7 +73,8 @@ class Converter {
     std::set<std::string> keys;
     std::vector<Node> merged;
     for (const auto& pair : yaml) {
-      // The key's line: an empty value's mark points at the next token, and an alias's at its anchor.
+      // The key's line: an empty value's mark points at the next token, and an alias's at its
+      // anchor.
       Node child{.key = pair.first.Scalar(),
                  .path = node.path,
                  .line = pair.first.Mark().line + 1,

@@ -104,7 +104,8 @@ void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   const auto read_horizon = [&](const Node& horizon) {
     spec.horizon = PositiveDuration(horizon);
     if (spec.horizon < spec.maturity) {
-      horizon.Fail("it is shorter than `maturity`, so labels that maturity waits for would be lost");
+      horizon.Fail(
+          "it is shorter than `maturity`, so labels that maturity waits for would be lost");
     }
   };
   ReadSection(node, "labels",

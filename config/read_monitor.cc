@@ -12,7 +12,6 @@
 namespace cutoffd::config {
 namespace {
 
-constexpr size_t kMaxSegmentFields = 16;
 constexpr size_t kMaxSegmentValues = 10'000;
 constexpr size_t kMaxWindows = 8;
 constexpr size_t kMaxNameBytes = 128;
@@ -119,7 +118,9 @@ std::string MonitorName(const Node& node) {
 std::string Topic(const Node& node) {
   constexpr size_t kLongestTopic = 249;
   const std::string topic = Text(node);
-  const auto allowed = [](char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
+  const auto allowed = [](char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
+  };
   if (topic.size() > kLongestTopic || !std::ranges::all_of(topic, allowed)) {
     node.FailExpecting("a topic name of letters, digits, '.', '_' and '-'");
   }

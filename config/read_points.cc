@@ -67,8 +67,9 @@ std::vector<PointSpec> ReadPoints(const Node& node, const ScoreSettings& scores)
     if (points.size() == kMaxPoints) entry.Fail(fmt::format("more than {} points", kMaxPoints));
     const PointSpec point = ReadPoint(entry, scores, points.empty());
     if (!points.empty() && point.threshold < points.back().threshold) {
-      entry.Fail(fmt::format("points are tiers, mildest first, but its threshold is below that of '{}'",
-                             points.back().name));
+      entry.Fail(
+          fmt::format("points are tiers, mildest first, but its threshold is below that of '{}'",
+                      points.back().name));
     }
     if (!points.empty() && point.costs && !points.front().costs) {
       entry.Fail(fmt::format("it is priced against '{}', which has no costs", points.front().name));

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "config/section.h"
 
@@ -23,8 +24,13 @@ std::optional<double> ParseNumber(std::string_view text) {
 
 std::optional<Duration> ParseDuration(std::string_view text) {
   using Unit = std::pair<std::string_view, double>;
-  constexpr std::array<Unit, 7> kSeconds = {
-      {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}, {"y", 31536000}}};
+  constexpr std::array<Unit, 7> kSeconds = {{{"ms", 1e-3},
+                                             {"s", 1},
+                                             {"m", 60},
+                                             {"h", 3600},
+                                             {"d", 86400},
+                                             {"w", 604800},
+                                             {"y", 31536000}}};
   constexpr double kLongest = 100 * kSeconds.back().second;
   constexpr std::string_view kDigits = "0123456789.";
   // A capital M may as well mean months as minutes.
@@ -100,7 +106,9 @@ double Number(const Node& node) {
 double NumberWithin(const Node& node, double lowest, double highest) {
   const std::optional<double> number = ParseNumber(node.text);
   if (!number || *number < lowest || *number > highest) {
-    node.FailExpecting(fmt::format("a number from {:g} to {:g}", lowest, highest));
+    const bool unbounded = highest == std::numeric_limits<double>::max();
+    node.FailExpecting(fmt::format("a number from {:g} {}", lowest,
+                                   unbounded ? "up" : fmt::format("to {:g}", highest)));
   }
   return *number;
 }

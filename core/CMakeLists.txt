@@ -13,6 +13,7 @@ add_library(cutoffd_core STATIC
   reporter.cc
   time.cc
   window/cells.cc
+  window/changes.cc
   window/figures.cc
   window/history.cc
   window/segments.cc

@@ -12,10 +12,11 @@ namespace cutoffd {
 
 using Int128 = __int128_t;
 
-// Appends to a string that must outlive it.
-class ByteWriter {
+// Appends to a string, or anything else with push_back, that must outlive it.
+template <typename Bytes>
+class BasicByteWriter {
  public:
-  explicit ByteWriter(std::string& out) : out_(&out) {}
+  explicit BasicByteWriter(Bytes& out) : out_(&out) {}
 
   void Unsigned(uint64_t value) { Varint(value); }
   void Signed(Int128 value) {
@@ -42,8 +43,10 @@ class ByteWriter {
     out_->push_back(static_cast<char>(value));
   }
 
-  std::string* out_;
+  Bytes* out_;
 };
+
+using ByteWriter = BasicByteWriter<std::string>;
 
 // Reads what ByteWriter wrote. Reading past the end breaks an invariant.
 class ByteReader {
@@ -85,6 +88,9 @@ class ByteReader {
   }
   template <typename T>
   T Varint() {
+    if (!rest_.empty() && static_cast<uint8_t>(rest_[0]) < 0x80) [[likely]] {
+      return static_cast<uint8_t>(Take(1)[0]);
+    }
     T value = 0;
     for (unsigned shift = 0;; shift += 7) {
       Invariant(shift < 8 * sizeof(T), "stored numbers fit their type");

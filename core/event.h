@@ -43,9 +43,9 @@ struct Event {
 
   Key key;
   Kind kind = Kind::kScore;
-  uint8_t source = 0;       // Labels: the source's place in the config.
-  bool blockable = false;   // Scores: the `blocked` rule matches.
-  bool has_amount = true;   // Scores: false if the amount field held nothing usable.
+  uint8_t source = 0;      // Labels: the source's place in the config.
+  bool blockable = false;  // Scores: the `blocked` rule matches.
+  bool has_amount = true;  // Scores: false if the amount field held nothing usable.
   Time time;
   double score = 0;
   int64_t weight = kWeightUnit;

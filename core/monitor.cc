@@ -88,15 +88,13 @@ void Monitor::Configure(const MonitorSpec& spec) {
 void Monitor::Take(const EventBatch& batch, Ledger& ledger) {
   const std::span<const Event> events = batch.Events();
   ledger.Fetch(events);
-  std::string packed;
+  EntryRoom room;
   for (size_t i = 0; i < events.size(); ++i) {
     const Event& event = events[i];
-    Entry entry = Unpack(ledger.Find(event.key));
+    Entry entry = Unpack(ledger.Find(i));
     if (event.IsScore() ? MergeScore(entry, event, batch.SegmentValues(i))
                         : MergeLabel(entry, event)) {
-      packed.clear();
-      Pack(entry, packed);
-      ledger.Put(event.key, packed, event.time);
+      ledger.Put(event.key, Pack(entry, room), event.time);
     }
   }
   history_.PackIfLarge();

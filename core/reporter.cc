@@ -32,9 +32,10 @@ std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& h
   }
   std::vector<MissingBasis> missing;
   if (spec.unlabeled == Unlabeled::kNegative) {
-    missing.push_back({Basis::kObserved,
-                       "With `unlabeled: negative`, silence means legitimate only after `maturity`.",
-                       {}});
+    missing.push_back(
+        {Basis::kObserved,
+         "With `unlabeled: negative`, silence means legitimate only after `maturity`.",
+         {}});
   }
   const Span extent = history.Extent();
   if (!spec.maturity) {

@@ -18,8 +18,8 @@ enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
 // A new spec needs a new reporter.
 class Reporter {
  public:
-  // Fills in the clock, the rows and the missing bases. A segment is listed while any of its windows
-  // holds an event. `history` must be packed.
+  // Fills in the clock, the rows and the missing bases. A segment is listed while any of its
+  // windows holds an event. `history` must be packed.
   [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
                                       Refresh refresh);
 

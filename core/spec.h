@@ -13,6 +13,7 @@
 namespace cutoffd {
 
 inline constexpr size_t kMaxPoints = 8;
+inline constexpr size_t kMaxSegmentFields = 16;  // Beside the version.
 
 struct PointSpec {
   std::string name;

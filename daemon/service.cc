@@ -25,7 +25,8 @@ std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
 Service::Service(SettingsLoader load)
     : load_(std::move(load)),
       settings_(load_()),
-      server_(settings_.listen, [this](std::string_view target) { return http::Route(board_, target); }),
+      server_(settings_.listen,
+              [this](std::string_view target) { return http::Route(board_, target); }),
       engine_(settings_.state.value().dir) {
   engine_.SetNow(Now::Read());
   engine_.Configure(settings_.monitors);
@@ -33,7 +34,8 @@ Service::Service(SettingsLoader load)
 }
 
 void Service::Connect() {
-  source_ = std::make_unique<kafka::Source>(settings_.kafka.value(), TopicFeed::ForAll(engine_.Intakes()));
+  source_ = std::make_unique<kafka::Source>(settings_.kafka.value(),
+                                            TopicFeed::ForAll(engine_.Intakes()));
   // At once, so that the stored meaning is that of the running config, and a disk that cannot be
   // written shows now.
   Checkpoint();
@@ -56,7 +58,8 @@ void Service::Run() {
     const bool caught_up = std::ranges::all_of(
         engine_.Intakes(), [](const auto& intake) { return intake->Tracks().CaughtUp(); });
     // Whoever waits for the end of a backlog should then find every figure current.
-    if (!std::exchange(was_caught_up_, caught_up) && caught_up) next_report_ = next_full_report_ = {};
+    if (!std::exchange(was_caught_up_, caught_up) && caught_up)
+      next_report_ = next_full_report_ = {};
     if (now.uptime >= next_report_) Publish();
     signal = NextSignal(busy ? milliseconds(0) : kIdleWait);
   }

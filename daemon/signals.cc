@@ -32,7 +32,7 @@ Signal NextSignal(std::chrono::milliseconds wait) {
 }
 
 void InterruptOnSignal() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);

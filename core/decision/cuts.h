@@ -11,7 +11,7 @@ namespace cutoffd {
 // Events of one score or bin that the deployed thresholds treated alike.
 struct JudgedStep {
   Step step;
-  TierSet judged = 0;   // The tiers that existed when the events were taken in.
+  TierSet judged = 0;  // The tiers that existed when the events were taken in.
   TierSet flagged = 0;
 };
 

@@ -26,7 +26,18 @@ auto Strength(const Entry& entry, const LabelRules& rules) {
   };
 }
 
-void PackScore(const Scored& score, ByteWriter& out) {
+// Writing to a string would check and store its size with every byte.
+struct Cursor {
+  char* next;
+
+  void push_back(char byte) { *next++ = byte; }  // NOLINT(readability-identifier-naming)
+};
+
+constexpr size_t kMaxVarintBytes = 10;
+static_assert(sizeof(EntryRoom) >= (kMaxVarintBytes + kTimeBytes) * kMaxLabelsPerId +
+                                       kMaxVarintBytes * (kMaxSegmentFields + 9));
+
+void PackScore(const Scored& score, BasicByteWriter<Cursor>& out) {
   out.Fixed(score.time.time_since_epoch().count(), kTimeBytes);
   out.Fixed(score.bin, 2);
   out.Fixed(score.fingerprint, 2);
@@ -82,7 +93,7 @@ void Settle(Entry& entry, const LabelRules& rules) {
   entry.outcome = winner.positive ? Outcome::kPositive : Outcome::kNegative;
 }
 
-void Pack(const Entry& entry, std::string& out) {
+std::string_view Pack(const Entry& entry, EntryRoom& room) {
   unsigned flags = static_cast<unsigned>(entry.outcome) << 2U;
   if (!entry.labels.empty()) flags |= kHasLabels;
   if (entry.score) {
@@ -90,7 +101,8 @@ void Pack(const Entry& entry, std::string& out) {
     if (entry.score->weight != kWeightUnit) flags |= kHasWeight;
     if (entry.score->amount != 0) flags |= kHasAmount;
   }
-  ByteWriter writer(out);
+  Cursor cursor{room.data()};
+  BasicByteWriter writer(cursor);
   writer.Fixed(flags, 1);
   if (!entry.labels.empty()) {
     writer.Unsigned(entry.late_labels * kMaxLabelsPerId + entry.labels.size() - 1);
@@ -100,6 +112,7 @@ void Pack(const Entry& entry, std::string& out) {
     writer.Fixed(label.time.time_since_epoch().count(), kTimeBytes);
   }
   if (entry.score) PackScore(*entry.score, writer);
+  return {room.data(), cursor.next};
 }
 
 Entry Unpack(std::string_view bytes) {

@@ -2,8 +2,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <array>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "core/join/sources.h"
@@ -48,7 +48,11 @@ bool AddLabel(Entry& entry, const Label& label, const LabelRules& rules);
 // wins, then the newest, then the positive one.
 void Settle(Entry& entry, const LabelRules& rules);
 
-void Pack(const Entry& entry, std::string& out);
+// Enough for any entry.
+using EntryRoom = std::array<char, 1024>;
+
+// The result is in `room`.
+[[nodiscard]] std::string_view Pack(const Entry& entry, EntryRoom& room);
 // No bytes give an empty entry.
 [[nodiscard]] Entry Unpack(std::string_view bytes);
 

@@ -60,8 +60,8 @@ struct CellTally {
   Tally tally;
 };
 
-// Appends a run of cells, which must ascend by code. A packed histogram is any number of runs and
-// means their sum, so adding to one, in memory or on disk, is appending to it.
+// Appends a run of cells, whose codes must not descend. A packed histogram is any number of runs
+// and means their sum, so adding to one, in memory or on disk, is appending to it.
 void PackRun(std::span<const CellTally> cells, std::string& out);
 
 // The sum of packed histograms: its cells that are not empty, ascending by code.

@@ -11,7 +11,7 @@ namespace {
 std::vector<ScoreBand> EmptyBands(Scale scale) {
   constexpr double kLowest = -std::numeric_limits<double>::infinity();
   if (scale == Scale::kProbability) {
-    return {{0},   {0.0001}, {0.001}, {0.002}, {0.005}, {0.01}, {0.02}, {0.05}, {0.1},  {0.2},
+    return {{0},   {0.0001}, {0.001}, {0.002}, {0.005}, {0.01}, {0.02}, {0.05}, {0.1}, {0.2},
             {0.3}, {0.4},    {0.5},   {0.6},   {0.7},   {0.8},  {0.9},  {0.95}, {0.99}};
   }
   if (scale == Scale::kLogit) {
@@ -30,7 +30,8 @@ std::optional<double> UnseenFrom(std::span<const CellTally> cells, const Bins& b
   std::map<Bin, int64_t, std::greater<>> blocked_less_open;
   for (const auto& [code, tally] : cells) {
     const Cell cell = Cell::FromCode(code);
-    blocked_less_open[cell.bin] += cell.exposure == Exposure::kBlocked ? tally.events : -tally.events;
+    blocked_less_open[cell.bin] +=
+        cell.exposure == Exposure::kBlocked ? tally.events : -tally.events;
   }
   std::optional<double> from;
   int64_t best = 0;

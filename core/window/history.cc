@@ -1,13 +1,13 @@
 #include "core/window/history.h"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 namespace cutoffd {
 namespace {
 
 constexpr std::string_view kRecord = "history";
-constexpr size_t kMaxUnpackedCells = 200'000;  // About 25 MB.
+constexpr size_t kMaxUnpackedCells = 400'000;  // About 20 MB.
 
 }  // namespace
 
@@ -47,7 +47,7 @@ void History::Configure(const MonitorSpec& spec) {
     thresholds_.push_back(point.threshold);
   }
   const auto lineup = std::ranges::find(lineups_, names) - lineups_.begin();
-  Invariant(lineup <= std::numeric_limits<uint16_t>::max(), "lineups fit their number");
+  Invariant(std::in_range<uint16_t>(lineup), "lineups fit their number");
   if (lineup == std::ssize(lineups_)) lineups_.push_back(names);
   lineup_ = static_cast<uint16_t>(lineup);
 

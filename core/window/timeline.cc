@@ -67,8 +67,7 @@ void Timeline::Fit(std::span<const Window> windows, Time clock) {
         wide.packed[segment].runs += histogram.runs;
         wide.packed[segment].compact_size = 1;
       }
-      if (wide.recent.empty()) std::swap(wide.recent, part.recent);
-      for (const auto& [key, tally] : part.recent) wide.recent[key] += tally;
+      wide.recent.Absorb(part.recent);
     }
     for (auto& [segment, histogram] : wide.packed) histogram.CompactIfLoose();
     it = slices_.emplace_hint(it, start, std::move(wide));
@@ -101,31 +100,24 @@ Timeline::Slice& Timeline::SliceAt(Time time) {
 }
 
 void Timeline::Pack() {
-  std::vector<std::pair<uint64_t, const Tally*>> sorted;
-  std::vector<CellTally> run;
   for (auto& [start, slice] : slices_) {
-    if (slice.recent.empty()) continue;
-    sorted.clear();
-    for (const auto& [key, tally] : slice.recent) {
-      if (tally != Tally{}) sorted.emplace_back(key, &tally);
-    }
-    std::ranges::sort(sorted, {}, [](const auto& cell) { return cell.first; });
-    for (auto cell = sorted.begin(); cell != sorted.end();) {
-      const uint64_t segment = cell->first >> Cell::kBits;
-      for (run.clear(); cell != sorted.end() && cell->first >> Cell::kBits == segment; ++cell) {
-        run.push_back({cell->first - (segment << Cell::kBits), *cell->second});
+    if (slice.recent.Size() == 0) continue;
+    std::vector<CellTally> cells = slice.recent.TakeSorted();
+    for (auto first = cells.begin(), end = first; first != cells.end(); first = end) {
+      const uint64_t segment = first->code >> Cell::kBits;
+      for (; end != cells.end() && end->code >> Cell::kBits == segment; ++end) {
+        end->code -= segment << Cell::kBits;
       }
       Histogram& histogram = slice.packed[static_cast<SegmentId>(segment)];
-      PackRun(run, histogram.runs);
+      PackRun({first, end}, histogram.runs);
       histogram.CompactIfLoose();
     }
-    slice.recent = {};
   }
 }
 
 size_t Timeline::UnpackedCells() const {
   size_t cells = 0;
-  for (const auto& [start, slice] : slices_) cells += slice.recent.size();
+  for (const auto& [start, slice] : slices_) cells += slice.recent.Size();
   return cells;
 }
 
@@ -153,7 +145,8 @@ Span Timeline::Locate(Window window, Time clock) const {
     if (Straddling(wider.start) == nullptr && Straddling(wider.end) == nullptr) return wider;
   }
   if (const Slice* cut = Straddling(span.start)) span.start = cut->span.end;
-  if (const Slice* cut = Straddling(span.end)) span.end = window.lag ? cut->span.start : cut->span.end;
+  if (const Slice* cut = Straddling(span.end))
+    span.end = window.lag ? cut->span.start : cut->span.end;
   return {std::min(span.start, span.end), span.end};
 }
 

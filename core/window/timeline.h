@@ -9,6 +9,7 @@
 
 #include "core/state.h"
 #include "core/window/cells.h"
+#include "core/window/changes.h"
 #include "core/window/window.h"
 
 namespace cutoffd {
@@ -29,7 +30,7 @@ class Timeline {
     if (current_ == nullptr || time < current_->span.start || time >= current_->span.end) {
       current_ = &SliceAt(time);
     }
-    current_->recent[uint64_t{segment} << Cell::kBits | cell.Code()] += change;
+    current_->recent.Add(uint64_t{segment} << Cell::kBits | cell.Code(), change);
   }
   // Packs what was added. Sum sees only what has been packed.
   void Pack();
@@ -57,7 +58,7 @@ class Timeline {
   struct Slice {
     Span span;
     absl::flat_hash_map<SegmentId, Histogram> packed;
-    absl::flat_hash_map<uint64_t, Tally> recent;  // By segment and cell.
+    CellChanges recent;  // Their codes have the segment above the cell's bits.
   };
   using Slices = std::map<Time, Slice>;
 

@@ -12,8 +12,9 @@ namespace cutoffd {
 Time TimeArgument(std::string_view option, const std::string& text, const std::string& zone) {
   const std::optional<Time> time = ParseTimestamp(text, ZoneNamed(zone));
   if (time && *time < kLatestTime) return *time;
-  throw UsageError(fmt::format(
-      "{}: expected a time such as 2027-01-02T10:00:00Z or 1798884000, but found '{}'", option, text));
+  throw UsageError(
+      fmt::format("{}: expected a time such as 2027-01-02T10:00:00Z or 1798884000, but found '{}'",
+                  option, text));
 }
 
 Duration DurationArgument(std::string_view option, const std::string& text) {

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+
 #include <memory>
 
 #include "config/error.h"
@@ -27,8 +28,8 @@ void AddConfig(CLI::App& command, std::string& config) {
 void AddDaemonCommands(CLI::App& app) {
   auto [run, run_config] = AddCommand(app, "run", "Run the daemon. SIGHUP reloads.", RunCommand);
   AddConfig(run, run_config);
-  auto [demo, listen] =
-      AddCommand(app, "demo", "Run the daemon on an embedded broker with simulated traffic", DemoCommand);
+  auto [demo, listen] = AddCommand(
+      app, "demo", "Run the daemon on an embedded broker with simulated traffic", DemoCommand);
   demo.add_option("--listen", listen, "Where to serve HTTP [127.0.0.1:19707]")->type_name("ADDR");
   auto [check, check_config] = AddCommand(app, "check", "Validate a config", CheckCommand);
   AddConfig(check, check_config);
@@ -46,17 +47,19 @@ void AddReplay(CLI::App& app) {
                   "Once for each label source, in the config's order [the scores' file]")
       ->type_name("FILE");
   command.add_option("--monitor", o.monitor, "Needed if the config has several")->type_name("NAME");
-  command.add_option("--now", o.now, "Leave out later events [the newest event]")->type_name("TIME");
+  command.add_option("--now", o.now, "Leave out later events [the newest event]")
+      ->type_name("TIME");
   command.add_option("--state-dir", o.state_dir, "An empty folder, for `run` to continue from")
       ->type_name("DIR");
   command.add_flag("--json", o.json, "Print the whole report as JSON");
 }
 
 void AddSimulate(CLI::App& app) {
-  auto [command, o] = AddCommand(app, "simulate", "Write seeded synthetic traffic to files or Kafka",
-                                 SimulateCommand);
+  auto [command, o] = AddCommand(
+      app, "simulate", "Write seeded synthetic traffic to files or Kafka", SimulateCommand);
   command.option_defaults()->always_capture_default();
-  auto* brokers = command.add_option("--brokers", o.brokers, "Write to Kafka")->type_name("HOST:PORT");
+  auto* brokers =
+      command.add_option("--brokers", o.brokers, "Write to Kafka")->type_name("HOST:PORT");
   command.add_option("--scores", o.scores, "JSON Lines, or CSV if named .csv; .gz compresses [-]")
       ->type_name("FILE")
       ->excludes(brokers);

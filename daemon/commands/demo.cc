@@ -35,6 +35,7 @@ void Backfill(Engine& engine, Traffic& traffic, Time until) {
     feed.Rewind(0);
     feed.SetBacklog(0, false);
   }
+  engine.Intakes()[0]->Flush();
 }
 
 void KeepProducing(const std::stop_token& stop, Traffic& traffic, const Settings& settings) try {
@@ -54,8 +55,8 @@ void KeepProducing(const std::stop_token& stop, Traffic& traffic, const Settings
 void DemoCommand(const std::string& listen) {
   const std::optional<Address> address = listen.empty() ? Address() : Address::Parse(listen);
   if (!address) {
-    throw UsageError(
-        fmt::format("--listen: expected an address such as 127.0.0.1:19707, but found '{}'", listen));
+    throw UsageError(fmt::format(
+        "--listen: expected an address such as 127.0.0.1:19707, but found '{}'", listen));
   }
   HoldSignals();
   log::ShowTimes();
@@ -73,7 +74,8 @@ void DemoCommand(const std::string& listen) {
   const Time now = Now::Read().wall;
   Traffic traffic({.start = now - kHistory, .events_per_second = kEventsPerSecond});
   Backfill(service.GetEngine(), traffic, now);
-  const std::jthread live([&](const std::stop_token& stop) { KeepProducing(stop, traffic, settings); });
+  const std::jthread live(
+      [&](const std::stop_token& stop) { KeepProducing(stop, traffic, settings); });
   PrintResult(fmt::format(
       "The demo runs on simulated traffic until you press Ctrl-C. Try:\n"
       "  curl -s {0}/metrics | grep 'segment=\"all\"' | grep -E 'auc|precision|threshold'\n"

@@ -17,11 +17,12 @@ namespace {
 const MonitorSettings& ChooseMonitor(const Settings& settings, const std::string& name) {
   std::vector<std::string_view> names;
   for (const MonitorSettings& monitor : settings.monitors) {
-    if (monitor.spec.name == name || (name.empty() && settings.monitors.size() == 1)) return monitor;
+    if (monitor.spec.name == name || (name.empty() && settings.monitors.size() == 1))
+      return monitor;
     names.emplace_back(monitor.spec.name);
   }
-  throw UsageError(fmt::format("--monitor must name one of the config's monitors: {}",
-                               fmt::join(names, ", ")));
+  throw UsageError(
+      fmt::format("--monitor must name one of the config's monitors: {}", fmt::join(names, ", ")));
 }
 
 }  // namespace

@@ -13,9 +13,9 @@ void RunCommand(const std::string& config) {
   Service service([&] {
     Settings settings = LoadSettings(config);
     if (!settings.kafka || !settings.state) {
-      throw UsageError(fmt::format("{}:1: `run` needs {}", config,
-                                   settings.kafka ? "`state: {dir: FOLDER}`"
-                                                  : "`kafka: {brokers: [HOST:PORT]}`"));
+      throw UsageError(fmt::format(
+          "{}:1: `run` needs {}", config,
+          settings.kafka ? "`state: {dir: FOLDER}`" : "`kafka: {brokers: [HOST:PORT]}`"));
     }
     kafka::Source::Check(*settings.kafka);
     return settings;

@@ -60,12 +60,12 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
 
   if (roles.scores) {
     const ScoreSettings& settings = monitor.scores;
-    Scores& scores = scores_.emplace(
-        Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
-               .score = field(settings.score, Need::kRequired),
-               .blocked_from = settings.blocked_from,
-               .lowest = settings.lowest,
-               .highest = settings.highest});
+    Scores& scores =
+        scores_.emplace(Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
+                               .score = field(settings.score, Need::kRequired),
+                               .blocked_from = settings.blocked_from,
+                               .lowest = settings.lowest,
+                               .highest = settings.highest});
     if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected);
     if (settings.weight) scores.weight = field(*settings.weight, Need::kExpected);
     for (const FieldPath& path : settings.segments) {
@@ -103,8 +103,8 @@ const Decoded& EventDecoder::Decode(const Record& record) {
     const bool filters = !source.stream.where.empty();
     const bool admits = source.stream.Admits(record);
     // With no label field and no filter, only the lack of a score tells a label from a score.
-    const bool labeled = source.label ? !source.label->In(record).empty()
-                                      : admits && (filters || !has_score);
+    const bool labeled =
+        source.label ? !source.label->In(record).empty() : admits && (filters || !has_score);
     if (labeled && admits) DecodeLabel(source, record);
     has_label = has_label || labeled;
     if (source.label && admits && (filters || !scores_)) missing_label = &*source.label;

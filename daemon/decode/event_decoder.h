@@ -39,7 +39,8 @@ enum class Origin : uint8_t { kKafka, kFile };
 class EventDecoder {
  public:
   // Adds the fields that it reads to `fields`.
-  EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin, FieldTable& fields);
+  EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin,
+               FieldTable& fields);
 
   // The result lasts until the next call.
   [[nodiscard]] const Decoded& Decode(const Record& record);

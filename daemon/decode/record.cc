@@ -12,19 +12,20 @@ std::string Fault::Describe() const {
   if (time) return fmt::format("{}: it is dated {}", Name(reason), FormatTime(*time));
   if (field.empty()) return fmt::format("{}: {}", Name(reason), value);
   if (value.empty()) return fmt::format("{}: `{}` is missing or null", Name(reason), field);
-  if (value == kNestedValue) return fmt::format("{}: `{}` is an object or array", Name(reason), field);
+  if (value == kNestedValue)
+    return fmt::format("{}: `{}` is an object or array", Name(reason), field);
   return fmt::format("{}: `{}` is '{}'", Name(reason), field, Printable(value));
 }
 
-  FieldTable::Slot FieldTable::Add(const FieldPath& path, Need need) {
-    for (Slot slot = 0; slot < fields_.size(); ++slot) {
-      Field& field = fields_[slot];
-      if (field.path.place != path.place || field.path.steps != path.steps) continue;
-      field.need = std::max(field.need, need);
-      return slot;
-    }
-    fields_.push_back({path, need});
-    return fields_.size() - 1;
+FieldTable::Slot FieldTable::Add(const FieldPath& path, Need need) {
+  for (Slot slot = 0; slot < fields_.size(); ++slot) {
+    Field& field = fields_[slot];
+    if (field.path.place != path.place || field.path.steps != path.steps) continue;
+    field.need = std::max(field.need, need);
+    return slot;
   }
+  fields_.push_back({path, need});
+  return fields_.size() - 1;
+}
 
 }  // namespace cutoffd

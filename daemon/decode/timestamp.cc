@@ -33,7 +33,9 @@ class IsoCursor {
   explicit IsoCursor(std::string_view text) : rest_(text) {}
 
   [[nodiscard]] bool Finished() const { return valid_ && rest_.empty(); }
-  [[nodiscard]] bool AtDigit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
+  [[nodiscard]] bool AtDigit() const {
+    return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9';
+  }
 
   // Passes one of the characters, if it is next.
   bool Skip(std::string_view any) {

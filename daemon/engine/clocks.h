@@ -12,7 +12,7 @@ struct Now {
   Time wall;
   Progress::Uptime uptime;
 
-  [[nodiscard]] static Now Read() {
+  [[nodiscard]] static Now Read() noexcept {
     return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
             std::chrono::steady_clock::now()};
   }

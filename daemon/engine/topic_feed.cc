@@ -20,14 +20,13 @@ std::vector<TopicFeed> TopicFeed::ForAll(std::span<const std::unique_ptr<Intake>
 }
 
 TopicFeed::TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes)
-    : topic_(std::move(topic)),
-      readers_(ReadersOf(topic_, intakes, fields_)),
-      json_(fields_) {
+    : topic_(std::move(topic)), readers_(ReadersOf(topic_, intakes, fields_)), json_(fields_) {
   AddPartition();
 }
 
 std::vector<TopicFeed::Reader> TopicFeed::ReadersOf(
-    const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes, FieldTable& fields) {
+    const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes,
+    FieldTable& fields) {
   std::vector<Reader> readers;
   for (const auto& intake : intakes) {
     const MonitorSettings& monitor = intake->GetSettings();
@@ -97,7 +96,8 @@ std::optional<Fault> TopicFeed::Parse(std::string_view payload, const Message& m
         value = message.header(path.steps[0]);
         break;
       case FieldPath::Place::kKafkaTimestamp:
-        kafka_time_text_ = message.time ? std::to_string(message.time->time_since_epoch().count()) : "";
+        kafka_time_text_ =
+            message.time ? std::to_string(message.time->time_since_epoch().count()) : "";
         value = kafka_time_text_;
         break;
     }

@@ -28,7 +28,8 @@ struct Message {
 class TopicFeed {
  public:
   // One feed for each topic that the monitors read. The intakes must outlive them.
-  [[nodiscard]] static std::vector<TopicFeed> ForAll(std::span<const std::unique_ptr<Intake>> intakes);
+  [[nodiscard]] static std::vector<TopicFeed> ForAll(
+      std::span<const std::unique_ptr<Intake>> intakes);
 
   [[nodiscard]] const std::string& Topic() const { return topic_; }
   // There is always a first partition, whose backlog holds the clock until more is known.
@@ -60,7 +61,8 @@ class TopicFeed {
 
   TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes);
   [[nodiscard]] static std::vector<Reader> ReadersOf(
-      const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes, FieldTable& fields);
+      const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes,
+      FieldTable& fields);
   [[nodiscard]] std::optional<Fault> Parse(std::string_view payload, const Message& message);
 
   std::string topic_;

@@ -42,7 +42,8 @@ void AddProcessMetrics(Scrape& scrape) {
     scrape.AddCount("process_open_fds", "Open file descriptors.", {},
                     std::distance(begin(open_files), end(open_files)));
   }
-  scrape.AddCount("process_max_fds", "The limit on open file descriptors.", {}, sysconf(_SC_OPEN_MAX));
+  scrape.AddCount("process_max_fds", "The limit on open file descriptors.", {},
+                  sysconf(_SC_OPEN_MAX));
 }
 
 void AddDaemonMetrics(Scrape& scrape, const Status& status) {
@@ -65,8 +66,8 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
                       *topic.lag_records);
     }
     scrape.AddCount("cutoffd_lost_records_total",
-                    "Offsets that Kafka deleted before they were read, and damaged batches.", labels,
-                    topic.lost_records);
+                    "Offsets that Kafka deleted before they were read, and damaged batches.",
+                    labels, topic.lost_records);
   }
 }
 

@@ -48,30 +48,33 @@ void AddTraffic(Scrape& scrape, const MonitorReport& monitor, const TrafficRow& 
                With(labels, "point", monitor.points[tier].name), row.points[tier].FlaggedRate());
   }
   for (const ScoreBand& band : row.bands) {
-    scrape.AddCount("cutoffd_score_band_events",
-                    "Events in the window from this score up to the next band's.",
-                    With(labels, "from", std::isinf(band.from) ? "-Inf" : fmt::format("{}", band.from)),
-                    band.events);
+    scrape.AddCount(
+        "cutoffd_score_band_events", "Events in the window from this score up to the next band's.",
+        With(labels, "from", std::isinf(band.from) ? "-Inf" : fmt::format("{}", band.from)),
+        band.events);
   }
 }
 
 void AddOptimum(Scrape& scrape, const std::optional<Cut>& cut, const Labels& labels, bool whole) {
   if (!cut) return;
   scrape.Add("cutoffd_optimal_threshold",
-             "The threshold of least cost by the rule. Absent where that is to flag nothing.", labels,
-             cut->threshold);
+             "The threshold of least cost by the rule. Absent where that is to flag nothing.",
+             labels, cut->threshold);
   if (!whole) return;
-  scrape.Add("cutoffd_optimal_cost", "The window's cost at the rule's threshold.", labels, cut->cost);
+  scrape.Add("cutoffd_optimal_cost", "The window's cost at the rule's threshold.", labels,
+             cut->cost);
   scrape.Add("cutoffd_optimal_precision_ratio", "Precision at the rule's threshold.", labels,
              cut->Precision());
-  scrape.Add("cutoffd_optimal_recall_ratio", "Recall at the rule's threshold.", labels, cut->Recall());
+  scrape.Add("cutoffd_optimal_recall_ratio", "Recall at the rule's threshold.", labels,
+             cut->Recall());
 }
 
 void AddPoint(Scrape& scrape, const PointEvaluation& point, const Labels& labels, bool whole) {
   const Cut& cut = point.deployed;
   scrape.Add("cutoffd_precision_ratio", "The share of flagged events that were positive.", labels,
              cut.Precision());
-  scrape.Add("cutoffd_recall_ratio", "The share of positives that were flagged.", labels, cut.Recall());
+  scrape.Add("cutoffd_recall_ratio", "The share of positives that were flagged.", labels,
+             cut.Recall());
   scrape.Add("cutoffd_false_positive_ratio", "The share of negatives that were flagged.", labels,
              cut.Fpr());
   scrape.Add("cutoffd_cost", "The window's total cost as deployed, in the config's unit.", labels,
@@ -103,11 +106,14 @@ void AddQuality(Scrape& scrape, const MonitorReport& monitor, const QualityRow& 
     AddPoint(scrape, figures.points[tier], With(labels, "point", monitor.points[tier].name), whole);
   }
   if (!whole) return;
-  scrape.Add("cutoffd_positive_events", "Positives in the window, weighted.", labels, figures.positives);
-  scrape.Add("cutoffd_negative_events", "Negatives in the window, weighted.", labels, figures.negatives);
+  scrape.Add("cutoffd_positive_events", "Positives in the window, weighted.", labels,
+             figures.positives);
+  scrape.Add("cutoffd_negative_events", "Negatives in the window, weighted.", labels,
+             figures.negatives);
   scrape.AddCount("cutoffd_blocked_events", "Blocked events in the window.", labels, row.blocked);
-  scrape.Add("cutoffd_unblocked_only", "1 if the figures leave out blocked traffic, with no holdout.",
-             labels, row.unblocked_only);
+  scrape.Add("cutoffd_unblocked_only",
+             "1 if the figures leave out blocked traffic, with no holdout.", labels,
+             row.unblocked_only);
   scrape.Add("cutoffd_window_start_timestamp_seconds", "Where the quality window starts.", labels,
              UnixSeconds(row.span.start));
   scrape.Add("cutoffd_window_end_timestamp_seconds", "Where the quality window ends.", labels,
@@ -118,11 +124,11 @@ void AddQuality(Scrape& scrape, const MonitorReport& monitor, const QualityRow& 
 
 void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   const Labels labels{{"monitor", monitor.name}};
-  scrape.Add("cutoffd_clock_timestamp_seconds", "The event time that windows are placed by.", labels,
-             UnixSeconds(monitor.clock));
+  scrape.Add("cutoffd_clock_timestamp_seconds", "The event time that windows are placed by.",
+             labels, UnixSeconds(monitor.clock));
   scrape.Add("cutoffd_caught_up", "Whether none of the monitor's partitions has a backlog.", labels,
              monitor.caught_up);
-  scrape.Add("cutoffd_histogram_size_bytes", "Memory held by the monitor's histograms.", labels,
+  scrape.Add("cutoffd_history_memory_bytes", "Memory held by the monitor's histograms.", labels,
              static_cast<double>(monitor.histogram_bytes));
   AddCounts(scrape, monitor, labels);
   const auto of_row = [&](const auto& row) {

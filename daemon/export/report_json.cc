@@ -21,8 +21,8 @@ void WriteCut(JsonWriter& json, const std::optional<Cut>& cut) {
 }
 
 template <typename Point>
-void WritePoints(JsonWriter& json, std::span<const PointReport> names, const std::vector<Point>& points,
-                 const auto& write_members) {
+void WritePoints(JsonWriter& json, std::span<const PointReport> names,
+                 const std::vector<Point>& points, const auto& write_members) {
   json.Key("points").Object([&] {
     for (size_t tier = 0; tier < points.size(); ++tier) {
       json.Key(names[tier].name).Object([&] { write_members(points[tier]); });
@@ -71,7 +71,8 @@ void WriteCounts(JsonWriter& json, const Counts& counts) {
 
 void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   json.Key("name").Value(monitor.name);
-  json.Key("clock").Value(std::chrono::floor<std::chrono::seconds>(monitor.clock).time_since_epoch().count());
+  json.Key("clock").Value(
+      std::chrono::floor<std::chrono::seconds>(monitor.clock).time_since_epoch().count());
   json.Key("caught_up").Value(monitor.caught_up);
   json.Key("counts").Object([&] { WriteCounts(json, monitor.counts); });
   json.Key("traffic").Objects(monitor.traffic, [&](const TrafficRow& row) {
@@ -101,7 +102,9 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
 std::string ReportJson(std::span<const MonitorReport> monitors) {
   JsonWriter json;
   json.Object([&] {
-    json.Key("monitors").Objects(monitors, [&](const auto& monitor) { WriteMonitor(json, monitor); });
+    json.Key("monitors").Objects(monitors, [&](const auto& monitor) {
+      WriteMonitor(json, monitor);
+    });
   });
   return json.Finish();
 }

@@ -13,16 +13,17 @@ using std::to_string;
 
 std::string Summary(const MonitorReport& monitor) {
   const Counts& counts = monitor.counts;
-  std::string out = fmt::format(
-      "{} at {}\n{} scores, {} duplicates, {} labels ({} unmatched, {} late)\n", monitor.name,
-      FormatTime(monitor.clock), counts.scores, counts.duplicates, counts.labels,
-      counts.unmatched_labels, counts.late_labels);
+  std::string out =
+      fmt::format("{} at {}\n{} scores, {} duplicates, {} labels ({} unmatched, {} late)\n",
+                  monitor.name, FormatTime(monitor.clock), counts.scores, counts.duplicates,
+                  counts.labels, counts.unmatched_labels, counts.late_labels);
   for (size_t reason = 0; reason < kRejectionNames.size(); ++reason) {
     if (counts.Rejected(reason) == 0) continue;
     out += fmt::format("{} rejected as {}\n", counts.Rejected(reason), kRejectionNames.at(reason));
   }
   if (counts.missing_amounts > 0) {
-    out += fmt::format("{} scores have no usable amount, which counts as 0\n", counts.missing_amounts);
+    out +=
+        fmt::format("{} scores have no usable amount, which counts as 0\n", counts.missing_amounts);
   }
   return out;
 }
@@ -65,9 +66,10 @@ std::string Cuts(const MonitorReport& monitor) {
       const auto add = [&](std::string_view name, const std::optional<Cut>& cut) {
         if (!cut) return;
         table.Add({monitor.points[tier].name, row.window, std::string(Name(row.basis)),
-                   std::string(name), cut->threshold ? fmt::format("{:g}", *cut->threshold) : "none",
-                   Quantity(cut->tp), Quantity(cut->fp), Quantity(cut->fn), Decimals(cut->Precision()),
-                   Decimals(cut->Recall()), Quantity(cut->cost)});
+                   std::string(name),
+                   cut->threshold ? fmt::format("{:g}", *cut->threshold) : "none",
+                   Quantity(cut->tp), Quantity(cut->fp), Quantity(cut->fn),
+                   Decimals(cut->Precision()), Decimals(cut->Recall()), Quantity(cut->cost)});
       };
       const PointEvaluation& point = row.evaluation.points[tier];
       add("deployed", point.deployed);
@@ -84,8 +86,9 @@ std::string Notes(const MonitorReport& monitor) {
     out += "Quality figures cover unblocked traffic only: no holdout stands in for the rest.\n";
   }
   for (const MissingBasis& missing : monitor.missing_bases) {
-    out += fmt::format("No {} figures. {}{}\n", Name(missing.basis), missing.reason,
-                       missing.expected ? " The first come at " + FormatTime(*missing.expected) + "." : "");
+    out += fmt::format(
+        "No {} figures. {}{}\n", Name(missing.basis), missing.reason,
+        missing.expected ? " The first come at " + FormatTime(*missing.expected) + "." : "");
   }
   return out.empty() ? out : '\n' + out;
 }

@@ -16,9 +16,10 @@ class Scrape {
   using Label = prometheus::ClientMetric::Label;
   using Labels = std::vector<Label>;
 
-  // A name that ends in _total is a counter, and any other a gauge. An undefined value adds nothing.
-  // Label values must be UTF-8, and `help` one line without backslashes.
-  void Add(std::string_view name, std::string_view help, Labels labels, std::optional<double> value);
+  // A name that ends in _total is a counter, and any other a gauge. An undefined value adds
+  // nothing. Label values must be UTF-8, and `help` one line without backslashes.
+  void Add(std::string_view name, std::string_view help, Labels labels,
+           std::optional<double> value);
   void AddCount(std::string_view name, std::string_view help, Labels labels, int64_t count) {
     Add(name, help, std::move(labels), static_cast<double>(count));
   }
@@ -31,7 +32,8 @@ class Scrape {
   std::map<std::string, size_t, std::less<>> places_;
 };
 
-[[nodiscard]] inline Scrape::Labels With(Scrape::Labels labels, std::string name, std::string_view value) {
+[[nodiscard]] inline Scrape::Labels With(Scrape::Labels labels, std::string name,
+                                         std::string_view value) {
   labels.push_back({std::move(name), std::string(value)});
   return labels;
 }

@@ -100,7 +100,8 @@ void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& vis
     }
     if (row.too_large) return visit({row.line, &record, kTooLarge});
     if (cells.size() != header.names.size()) {
-      return visit({row.line, &record, Fault{.value = "it has more or fewer cells than the header"}});
+      return visit(
+          {row.line, &record, Fault{.value = "it has more or fewer cells than the header"}});
     }
     for (FieldTable::Slot slot = 0; slot < header.columns.size(); ++slot) {
       if (!header.columns[slot].empty()) record.values[slot] = cells[header.columns[slot][0]];
@@ -108,7 +109,8 @@ void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& vis
     visit({row.line, &record, std::nullopt});
   });
   bool closed = true;
-  for (std::string_view chunk; closed && !(chunk = file.Next()).empty();) closed = parser.Feed(chunk);
+  for (std::string_view chunk; closed && !(chunk = file.Next()).empty();)
+    closed = parser.Feed(chunk);
   if (!closed || !parser.Finish()) {
     throw std::runtime_error(
         fmt::format("{}:{}: a quote opens here and is never closed", file.Name(), parser.Line()));

@@ -48,8 +48,8 @@ void ReadRecords(InputFile& file, const FieldTable& fields, const RecordVisitor&
   const std::string extension = Extension(file.Name());
   const bool csv = extension == "csv" || extension == "tsv";
   if (!csv && head[start] == '[') {
-    throw UsageError(
-        fmt::format("{} is a JSON array; write one object a line, as `jq -c '.[]'` does", file.Name()));
+    throw UsageError(fmt::format(
+        "{} is a JSON array; write one object a line, as `jq -c '.[]'` does", file.Name()));
   }
   if (extension == "jsonl" || extension == "ndjson" || (!csv && head[start] == '{')) {
     ReadJsonLines(file, fields, visit);

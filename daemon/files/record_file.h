@@ -17,8 +17,8 @@ struct FileRecord {
 
 using RecordVisitor = std::function<void(const FileRecord&)>;
 
-// Visits each record of a CSV or JSON Lines file. The file's extension tells which it is or, failing
-// that, its first character. Throws a UsageError if a required column is missing.
+// Visits each record of a CSV or JSON Lines file. The file's extension tells which it is or,
+// failing that, its first character. Throws a UsageError if a required column is missing.
 void ReadRecords(InputFile& file, const FieldTable& fields, const RecordVisitor& visit);
 
 void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& visit);

@@ -16,8 +16,9 @@ Response Route(const StatusBoard& board, std::string_view target) {
   if (path == "/-/healthy") return {.body = "Healthy.\n"};
   if (path == "/-/ready") return status ? Response{.body = "Ready.\n"} : loading;
   if (path == "/api/v1/report") {
-    return status ? Response{.content_type = "application/json", .body = ReportJson(status->monitors)}
-                  : loading;
+    return status
+               ? Response{.content_type = "application/json", .body = ReportJson(status->monitors)}
+               : loading;
   }
   return {.status = path == "/" ? 200U : 404U,
           .body = "cutoffd serves /metrics, /api/v1/report, /-/healthy and /-/ready.\n"};

@@ -8,6 +8,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+
 #include <deque>
 #include <thread>
 
@@ -28,16 +29,18 @@ constexpr auto kDeadline = std::chrono::seconds(30);
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(tcp::socket socket, const Handler& handler)
-      : socket_(std::move(socket)), deadline_(socket_.get_executor(), kDeadline), handler_(&handler) {}
+      : socket_(std::move(socket)),
+        deadline_(socket_.get_executor(), kDeadline),
+        handler_(&handler) {}
 
   void Start() {
     deadline_.async_wait([weak = weak_from_this()](error_code error) {
       if (const auto self = weak.lock(); self && !error) self->Close();
     });
-    beast::async_read_header(socket_, buffer_, parser_,
-                             [self = shared_from_this()](error_code error, size_t) {
-                               self->Respond(error ? Response{.status = 400, .body = "Bad request.\n"} : self->Answer());
-                             });
+    beast::async_read_header(
+        socket_, buffer_, parser_, [self = shared_from_this()](error_code error, size_t) {
+          self->Respond(error ? Response{.status = 400, .body = "Bad request.\n"} : self->Answer());
+        });
   }
 
   void Close() {
@@ -84,7 +87,8 @@ class Server::Impl {
  public:
   Impl(const Address& address, Handler handler) : handler_(std::move(handler)) {
     try {
-      const auto endpoints = tcp::resolver(context_).resolve(address.host, std::to_string(address.port));
+      const auto endpoints =
+          tcp::resolver(context_).resolve(address.host, std::to_string(address.port));
       acceptor_ = tcp::acceptor(context_, endpoints.begin()->endpoint());
     } catch (const boost::system::system_error& failure) {
       throw std::runtime_error(fmt::format("cannot listen on {}:{}: {}", address.host, address.port,
@@ -92,7 +96,8 @@ class Server::Impl {
     }
     const tcp::endpoint local = acceptor_.local_endpoint();
     const std::string host = local.address().to_string();
-    url_ = fmt::format("http://{}:{}", local.address().is_v6() ? '[' + host + ']' : host, local.port());
+    url_ = fmt::format("http://{}:{}", local.address().is_v6() ? '[' + host + ']' : host,
+                       local.port());
     Accept();
     thread_ = std::jthread([this] { context_.run(); });
   }

@@ -14,7 +14,8 @@ namespace {
 
 using ErrorText = std::array<char, 512>;
 
-// librdkafka reports an unreachable broker on every attempt. One line a minute of each kind will do.
+// librdkafka reports an unreachable broker on every attempt. One line a minute of each kind will
+// do.
 void Log(const rd_kafka_t* /*client*/, int level, const char* kind, const char* text) {
   static std::mutex mutex;
   static std::map<std::string, std::chrono::steady_clock::time_point> quiet_until;
@@ -49,8 +50,9 @@ Conf MakeConf(const KafkaSettings& settings, const Properties& defaults) {
   for (const auto& [name, value] : defaults) set(name, value);
   for (const KafkaProperty& property : settings.properties) {
     if (set(property.name, property.value) == RD_KAFKA_CONF_OK) continue;
-    throw UsageError(fmt::format("{}: kafka.properties.{}: librdkafka {} says: {}", property.location,
-                                 property.name, rd_kafka_version_str(), error.data()));
+    throw UsageError(fmt::format("{}: kafka.properties.{}: librdkafka {} says: {}",
+                                 property.location, property.name, rd_kafka_version_str(),
+                                 error.data()));
   }
   return conf;
 }

@@ -72,12 +72,13 @@ void Partition::Handle(const rd_kafka_message_t& message) {
     const int64_t millis = rd_kafka_message_timestamp(&message, nullptr);
     const bool has_time = millis >= 0 && millis < kLatestTime.time_since_epoch().count() / 1000;
     feed_->Take(
-        id_, {.offset = message.offset,
-              .payload = message.payload != nullptr ? std::optional(View(message.payload, message.len))
-                                                    : std::nullopt,
-              .key = View(message.key, message.key_len),
-              .time = has_time ? std::optional(Time(std::chrono::milliseconds(millis))) : std::nullopt,
-              .header = [&](const std::string& name) { return Header(message, name); }});
+        id_,
+        {.offset = message.offset,
+         .payload = message.payload != nullptr ? std::optional(View(message.payload, message.len))
+                                               : std::nullopt,
+         .key = View(message.key, message.key_len),
+         .time = has_time ? std::optional(Time(std::chrono::milliseconds(millis))) : std::nullopt,
+         .header = [&](const std::string& name) { return Header(message, name); }});
   } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
     // Transaction markers and compaction leave offsets that no record has.
     feed_->SkipTo(id_, message.offset);
@@ -102,8 +103,10 @@ void Partition::Restart() {
   }
   const int64_t next = feed_->NextOffset(id_);
   if (next > end) {
-    log::Error("{} partition {} ends at offset {}, before {}: it was cut or made anew, and is read "
-               "from its start", feed_->Topic(), id_, end, next);
+    log::Error(
+        "{} partition {} ends at offset {}, before {}: it was cut or made anew, and is read "
+        "from its start",
+        feed_->Topic(), id_, end, next);
     feed_->Rewind(id_);
   } else if (next != kEarliest && next < first) {
     log::Error("{} partition {} lost offsets {} to {} to retention before they were read",

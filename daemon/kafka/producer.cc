@@ -9,7 +9,8 @@ namespace {
 
 constexpr int kTimeoutMs = 15'000;
 
-[[noreturn]] void Fail(std::string_view operation, std::string_view brokers, std::string_view cause) {
+[[noreturn]] void Fail(std::string_view operation, std::string_view brokers,
+                       std::string_view cause) {
   throw std::runtime_error(fmt::format("cannot {} on {}: {}", operation, brokers, cause));
 }
 
@@ -22,9 +23,10 @@ Producer::Producer(const std::string& brokers) : brokers_(brokers) {
                                               {"message.timeout.ms", "60000"},
                                               {"delivery.report.only.error", "true"}});
   rd_kafka_conf_set_opaque(conf.get(), this);
-  rd_kafka_conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
-    static_cast<Producer*>(self)->failure_ = message->err;
-  });
+  rd_kafka_conf_set_dr_msg_cb(conf.get(),
+                              [](rd_kafka_t*, const rd_kafka_message_t* message, void* self) {
+                                static_cast<Producer*>(self)->failure_ = message->err;
+                              });
   client_ = MakeClient(RD_KAFKA_PRODUCER, std::move(conf));
 }
 
@@ -42,8 +44,9 @@ void Producer::CreateTopic(const std::string& topic, int partitions) {
     Fail(operation, brokers_, rd_kafka_event_error_string(reply.get()));
   }
   size_t count = 0;
-  const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(
-      *rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(reply.get()), &count));
+  const rd_kafka_resp_err_t error =
+      rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
+          rd_kafka_event_CreateTopics_result(reply.get()), &count));
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) {
     Fail(operation, brokers_, rd_kafka_err2str(error));
   }
@@ -51,12 +54,13 @@ void Producer::CreateTopic(const std::string& topic, int partitions) {
 
 void Producer::Send(const std::string& topic, std::string_view key, std::string_view value) {
   while (true) {
-    const rd_kafka_resp_err_t error = rd_kafka_producev(
-        client_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_KEY, key.data(), key.size(),
-        RD_KAFKA_VTYPE_VALUE, value.data(), value.size(), RD_KAFKA_VTYPE_MSGFLAGS,
-        RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_END);
+    const rd_kafka_resp_err_t error =
+        rd_kafka_producev(client_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_KEY,
+                          key.data(), key.size(), RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),
+                          RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_END);
     if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
-    if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL) Fail("write to " + topic, brokers_, rd_kafka_err2str(error));
+    if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+      Fail("write to " + topic, brokers_, rd_kafka_err2str(error));
     Serve(10);
   }
 }

@@ -10,37 +10,37 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// Prefetch, shared among the partitions: enough to stay busy between two wake-ups by the watcher.
-constexpr size_t kPrefetchRecords = 160'000;
-constexpr size_t kPrefetchKibibytes = 48 << 10;
+// Prefetch, shared among the partitions: enough to stay busy during a fetch. More only
+// pushes records out of the processor's cache before they are read.
+constexpr size_t kPrefetchRecords = 48'000;
+constexpr size_t kPrefetchKibibytes = 12 << 10;
 constexpr size_t kFirstGuessOfPartitions = 8;
-constexpr int kReadsPerPoll = 16;
-constexpr int64_t kLagWorthHurrying = 20'000;
+constexpr int kReadsPerPoll = 32;
 
 Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
   const size_t kibibytes = std::max<size_t>(kPrefetchKibibytes / partitions, 128);
-  return MakeConf(
-      settings,
-      {{"group.id", settings.group_id},
-       {"enable.auto.commit", "false"},
-       {"auto.commit.enable", "false"},
-       {"enable.auto.offset.store", "false"},
-       // The default would skip to the end, silently.
-       {"auto.offset.reset", "error"},
-       {"enable.partition.eof", "true"},
-       {"check.crcs", "true"},
-       {"consume.callback.max.messages", "256"},
-       // These three limits apply to each partition.
-       {"queued.min.messages", std::to_string(std::max<size_t>(kPrefetchRecords / partitions, 500))},
-       {"queued.max.messages.kbytes", std::to_string(kibibytes)},
-       {"max.partition.fetch.bytes", std::to_string(std::min<size_t>(kibibytes, 1024) << 10U)},
-       {"fetch.max.bytes", std::to_string(8 << 20)},
-       {"fetch.queue.backoff.ms", "10"},
-       // Few large fetches cost far less than many small ones.
-       {"fetch.min.bytes", "65536"},
-       {"fetch.wait.max.ms", "100"},
-       {"reconnect.backoff.max.ms", "2000"},
-       {"socket.keepalive.enable", "true"}});
+  return MakeConf(settings, {{"group.id", settings.group_id},
+                             {"enable.auto.commit", "false"},
+                             {"auto.commit.enable", "false"},
+                             {"enable.auto.offset.store", "false"},
+                             // The default would skip to the end, silently.
+                             {"auto.offset.reset", "error"},
+                             {"enable.partition.eof", "true"},
+                             {"check.crcs", "true"},
+                             {"consume.callback.max.messages", "256"},
+                             // These three limits apply to each partition.
+                             {"queued.min.messages",
+                              std::to_string(std::max<size_t>(kPrefetchRecords / partitions, 500))},
+                             {"queued.max.messages.kbytes", std::to_string(kibibytes)},
+                             {"max.partition.fetch.bytes",
+                              std::to_string(std::min<size_t>(kibibytes, 1024) << 10U)},
+                             {"fetch.max.bytes", std::to_string(4 << 20)},
+                             {"fetch.queue.backoff.ms", "10"},
+                             // Few large fetches cost far less than many small ones.
+                             {"fetch.min.bytes", "65536"},
+                             {"fetch.wait.max.ms", "100"},
+                             {"reconnect.backoff.max.ms", "2000"},
+                             {"socket.keepalive.enable", "true"}});
 }
 
 }  // namespace
@@ -67,8 +67,8 @@ void Source::Connect(size_t partitions) {
   for (const TopicFeed& feed : feeds_) {
     topics.push_back(rd_kafka_topic_new(connection_->client.get(), feed.Topic().c_str(), nullptr));
     if (topics.back() == nullptr) {
-      throw std::runtime_error(fmt::format("cannot read {}: {}", feed.Topic(),
-                                           rd_kafka_err2str(rd_kafka_last_error())));
+      throw std::runtime_error(
+          fmt::format("cannot read {}: {}", feed.Topic(), rd_kafka_err2str(rd_kafka_last_error())));
     }
     connection_->topics.emplace_back(topics.back());
   }
@@ -83,7 +83,8 @@ void Source::LogChanges(const ClusterView& view) {
   }
   for (size_t i = 0; view.reachable && i < feeds_.size(); ++i) {
     const rd_kafka_resp_err_t error = view.topics[i].error;
-    if (error != RD_KAFKA_RESP_ERR_NO_ERROR && (!was_reachable || view_->topics[i].error != error)) {
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR &&
+        (!was_reachable || view_->topics[i].error != error)) {
       log::Warning("waiting for the topic {}: {}", feeds_[i].Topic(), rd_kafka_err2str(error));
     }
   }
@@ -95,7 +96,6 @@ void Source::Follow(const ClusterView& view, Progress::Uptime now) {
   // Prefetch limits are fixed when a client is made.
   if (total > 2 * connection_->sized_for) Connect(total);
 
-  int64_t lag = 0;
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicFeed& feed = feeds_[i];
     const TopicView& topic = view.topics[i];
@@ -109,23 +109,25 @@ void Source::Follow(const ClusterView& view, Progress::Uptime now) {
     for (size_t id = 0; id < partitions.size(); ++id) {
       partitions[id]->NoteEnd(id < topic.ends.size() ? topic.ends[id] : std::nullopt, view.asked_at,
                               now);
-      lag += partitions[id]->Lag();
       lost_[i] += partitions[id]->TakeLost();
     }
     // A partition that the brokers say does not exist has no backlog. One they say nothing of may.
-    const bool listed = !topic.ends.empty() || topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+    const bool listed =
+        !topic.ends.empty() || topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
     for (auto id = static_cast<int32_t>(topic.ends.size()); id < feed.Partitions(); ++id) {
       feed.SetBacklog(id, !listed);
     }
   }
-  connection_->watcher->Hurry(lag > kLagWorthHurrying);
 }
 
 bool Source::ReadOldest(Progress::Uptime now) {
   std::ranges::sort(by_position_, {}, &Partition::Position);
   for (Partition* partition : by_position_) {
-    const bool awaited = partition->IsWorthWaitingFor(now);
-    if (partition->Read(milliseconds(awaited ? 5 : 0), now) || awaited) return true;
+    if (partition->Read(milliseconds(0), now)) return true;
+    if (!partition->IsWorthWaitingFor(now)) continue;
+    if (std::exchange(awaited_, partition) != partition) connection_->watcher->AskNow();
+    partition->Read(milliseconds(2), now);
+    return true;
   }
   return false;
 }
@@ -138,8 +140,10 @@ bool Source::Poll(Progress::Uptime now) {
   }
   if (!view_) return false;
   Follow(*view_, now);
+  awaited_ = nullptr;
   bool busy = true;
   for (int reads = 0; busy && reads < kReadsPerPoll; ++reads) busy = ReadOldest(now);
+  if (busy) connection_->watcher->AskNow();
   return busy;
 }
 
@@ -162,8 +166,8 @@ void Source::Commit(milliseconds wait) {
 KafkaStatus Source::GetStatus() const {
   KafkaStatus status{.brokers_reachable = view_ && view_->reachable};
   for (size_t i = 0; i < feeds_.size(); ++i) {
-    TopicStatus& topic =
-        status.topics.emplace_back(TopicStatus{.name = feeds_[i].Topic(), .lost_records = lost_[i]});
+    TopicStatus& topic = status.topics.emplace_back(
+        TopicStatus{.name = feeds_[i].Topic(), .lost_records = lost_[i]});
     if (!status.brokers_reachable) continue;
     const auto& ends = view_->topics[i].ends;
     if (ends.empty() || std::ranges::count(ends, std::optional<int64_t>()) > 0) continue;

@@ -34,7 +34,7 @@ class Source {
     std::vector<Topic> topics;
     std::unique_ptr<Watcher> watcher;
     std::vector<std::vector<std::unique_ptr<Partition>>> partitions;  // For each feed.
-    size_t sized_for = 0;  // Partitions.
+    size_t sized_for = 0;                                             // Partitions.
   };
 
   void Connect(size_t partitions);
@@ -48,6 +48,7 @@ class Source {
   std::unique_ptr<Connection> connection_;
   std::shared_ptr<const ClusterView> view_;
   std::vector<Partition*> by_position_;
+  const Partition* awaited_ = nullptr;  // Last, in this poll.
 };
 
 }  // namespace cutoffd::kafka

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace cutoffd::kafka {
 namespace {
@@ -10,7 +11,6 @@ using std::chrono::steady_clock;
 
 constexpr int kTimeoutMs = 2500;
 constexpr auto kInterval = std::chrono::seconds(1);
-constexpr auto kHurriedInterval = std::chrono::milliseconds(40);
 
 }  // namespace
 
@@ -24,26 +24,27 @@ std::shared_ptr<const ClusterView> Watcher::Latest() const {
   return latest_;
 }
 
+void Watcher::AskNow() {
+  const std::scoped_lock lock(mutex_);
+  asked_ = true;
+  wake_.notify_one();
+}
+
 void Watcher::Run(const std::stop_token& stop) {
   ClusterView view;
   steady_clock::time_point next_round;
-  std::condition_variable_any sleeper;
   while (!stop.stop_requested()) {
-    const auto now = steady_clock::now();
-    if (now >= next_round || hurry_) {
-      view.asked_at = now;
-      if (now >= next_round) {
-        next_round = now + kInterval;
-        rd_kafka_poll(client_, 0);
-        AskPartitions(view);
-      }
-      if (!stop.stop_requested()) AskEnds(view);
-      const std::scoped_lock lock(mutex_);
-      latest_ = std::make_shared<const ClusterView>(view);
+    view.asked_at = steady_clock::now();
+    if (view.asked_at >= next_round) {
+      next_round = view.asked_at + kInterval;
+      rd_kafka_poll(client_, 0);
+      AskPartitions(view);
     }
+    if (stop.stop_requested()) return;
+    AskEnds(view);
     std::unique_lock lock(mutex_);
-    sleeper.wait_for(lock, stop, hurry_ ? kHurriedInterval : 5 * kHurriedInterval,
-                     [] { return false; });
+    latest_ = std::make_shared<const ClusterView>(view);
+    wake_.wait_until(lock, stop, next_round, [&] { return std::exchange(asked_, false); });
   }
 }
 
@@ -57,7 +58,8 @@ void Watcher::AskPartitions(ClusterView& view) {
   if (!view.reachable) return;
   const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
   for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
-    const auto ours = std::ranges::find(topics_, std::string_view(topic.topic), rd_kafka_topic_name);
+    const auto ours =
+        std::ranges::find(topics_, std::string_view(topic.topic), rd_kafka_topic_name);
     if (ours == topics_.end()) continue;
     const auto place = ours - topics_.begin();
     view.topics[place] = {topic.err, std::vector<std::optional<int64_t>>(topic.partition_cnt)};
@@ -79,7 +81,8 @@ void Watcher::AskEnds(ClusterView& view) {
   // Whatever the result, each partition that was answered has its offset.
   std::ignore = rd_kafka_offsets_for_times(client_, list.get(), kTimeoutMs);
   for (const auto& answer : std::span(list->elems, list->cnt)) {
-    const auto ours = std::ranges::find(topics_, std::string_view(answer.topic), rd_kafka_topic_name);
+    const auto ours =
+        std::ranges::find(topics_, std::string_view(answer.topic), rd_kafka_topic_name);
     const bool answered = answer.err == RD_KAFKA_RESP_ERR_NO_ERROR && answer.offset >= 0;
     view.topics[ours - topics_.begin()].ends.at(answer.partition) =
         answered ? std::optional(answer.offset) : std::nullopt;

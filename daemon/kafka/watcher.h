@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <memory>
@@ -39,8 +38,9 @@ class Watcher {
   [[nodiscard]] std::shared_ptr<const ClusterView> Latest() const;
 
   // Before version 2.2, librdkafka sleeps for up to a second when its prefetch queues are full,
-  // however soon they drain. Any request wakes it, so during a backlog we ask far more often.
-  void Hurry(bool hurry) { hurry_ = hurry; }
+  // however soon they drain. Any request wakes it, so during a backlog call this whenever some of
+  // the prefetch has been used.
+  void AskNow();
 
  private:
   void Run(const std::stop_token& stop);
@@ -50,8 +50,9 @@ class Watcher {
   rd_kafka_t* client_;
   std::vector<rd_kafka_topic_t*> topics_;
   std::vector<std::vector<int32_t>> led_;  // For each topic, the partitions that have a leader.
-  std::atomic<bool> hurry_ = false;
   mutable std::mutex mutex_;
+  std::condition_variable_any wake_;
+  bool asked_ = false;
   std::shared_ptr<const ClusterView> latest_;
   std::jthread thread_;
 };

@@ -64,7 +64,8 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
     ProgressLine progress("replaying");
     uint64_t done = 0;
     events.Visit([&](const Event& event, std::string_view segment_values) {
-      progress.Count([&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
+      progress.Count(
+          [&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
       Invariant(!intake.Offer(track, event, segment_values), "events in order are never refused");
       if (++done % 1024 == 0 && engine.IsFull()) engine.Checkpoint();
     });

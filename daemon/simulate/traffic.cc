@@ -30,7 +30,8 @@ int64_t Milliseconds(Time time) { return time.time_since_epoch() / std::chrono::
 
 Traffic::Traffic(const TrafficModel& model) : model_(model), random_(model.seed) {
   // Runs with one seed but other starts must not share ids, which would make them duplicates.
-  std::seed_seq seeds{model.seed, model.seed >> 32U, static_cast<uint64_t>(UnixSeconds(model.start))};
+  std::seed_seq seeds{model.seed, model.seed >> 32U,
+                      static_cast<uint64_t>(UnixSeconds(model.start))};
   random_.seed(seeds);
   ScheduleScore();
 }
@@ -61,7 +62,8 @@ Payment Traffic::Score() {
   const bool labeled = Uniform() < model_.labeled_share;
   const Duration delay = WholeMilliseconds(Exponential() * Seconds(model_.mean_label_delay));
   if (labeled) {
-    labels_.push({.id = payment.id, .time = payment.time + delay, .is_label = true, .fraud = payment.fraud});
+    labels_.push(
+        {.id = payment.id, .time = payment.time + delay, .is_label = true, .fraud = payment.fraud});
   }
   ScheduleScore();
   return payment;
@@ -92,7 +94,8 @@ std::string PaymentJson(const Payment& p) {
   return fmt::format(
       FMT_COMPILE(R"({{"id":"{}","timestamp":{},"score":{:.6g},"amount":{:.2f},"currency":"USD",)"
                   R"("country":"{}","channel":"{}","merchant":"m-{:05}","model_version":"{}"}})"),
-      IdText(p), Milliseconds(p.time), p.score, p.amount, p.country, p.channel, p.merchant, kVersion);
+      IdText(p), Milliseconds(p.time), p.score, p.amount, p.country, p.channel, p.merchant,
+      kVersion);
 }
 
 std::string_view PaymentCsvHeader() {
@@ -101,7 +104,8 @@ std::string_view PaymentCsvHeader() {
 
 std::string PaymentCsv(const Payment& p) {
   if (p.is_label) {
-    return fmt::format(FMT_COMPILE("{},{},{:d},,,,,,,\n"), IdText(p), Milliseconds(p.time), p.fraud);
+    return fmt::format(FMT_COMPILE("{},{},{:d},,,,,,,\n"), IdText(p), Milliseconds(p.time),
+                       p.fraud);
   }
   return fmt::format(FMT_COMPILE("{},{},,{:.6g},{:.2f},USD,{},{},m-{:05},{}\n"), IdText(p),
                      Milliseconds(p.time), p.score, p.amount, p.country, p.channel, p.merchant,

@@ -10,7 +10,8 @@ namespace {
 
 constexpr uint64_t kBitsPerKey = 12;
 
-static_assert(std::endian::native == std::endian::little, "filters are stored as they are in memory");
+static_assert(std::endian::native == std::endian::little,
+              "filters are stored as they are in memory");
 
 }  // namespace
 

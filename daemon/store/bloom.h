@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/event.h"
+#include "daemon/store/prefetch.h"
 
 namespace cutoffd {
 
@@ -38,7 +39,10 @@ class Bloom {
     for (size_t i = 0; i < bits.words.size(); ++i) missing |= bits.words[i] & ~line.words[i];
     return missing == 0;
   }
-  void Prefetch(const Key& key) const { __builtin_prefetch(&lines_[LineOf(key)]); }
+  void Prefetch(const Key& key) const {
+    __builtin_prefetch(&lines_[LineOf(key)]);
+    KeepPrefetches();
+  }
 
   [[nodiscard]] std::string_view Bytes() const;
 

@@ -15,7 +15,8 @@ namespace cutoffd {
 namespace {
 
 void Check(const rocksdb::Status& status, std::string_view operation, const std::string& object) {
-  if (status.ok()) [[likely]] return;
+  if (status.ok()) [[likely]]
+    return;
   throw std::runtime_error(fmt::format("cannot {} {}: {}", operation, object, status.ToString()));
 }
 

@@ -45,24 +45,24 @@ void DiskLedger::QueueLookup(const Key& key, size_t count) {
   const Bloom::Line bits = Bloom::BitsOf(key);
   while (count-- > 0) {
     if (!generations_[count]->MayHold(key, bits)) continue;
-    lookups_[count].push_back(key);
+    if (changed_.Find(key).empty()) lookups_[count].push_back(key);
     return;
   }
 }
 
 void DiskLedger::Fetch(std::span<const Event> events) {
+  events_ = events;
   fetched_.Clear();
   lookups_.resize(generations_.size());
   for (size_t i = 0; i < events.size(); ++i) {
     const Key& ahead = events[std::min(i + kPrefetchAhead, events.size() - 1)].key;
-    changed_.Prefetch(ahead);
     for (const auto& generation : generations_) generation->Prefetch(ahead);
-    if (changed_.Find(events[i].key).empty()) QueueLookup(events[i].key, generations_.size());
+    QueueLookup(events[i].key, generations_.size());
   }
   for (size_t place = generations_.size(); place-- > 0;) {
     std::vector<Key>& keys = lookups_[place];
-    std::sort(keys.begin(), keys.end());
-    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    std::ranges::sort(keys, std::less());
+    keys.erase(std::ranges::unique(keys).begin(), keys.end());
     generations_[place]->Read(keys, fetched_);
     for (const Key& key : keys) {
       if (fetched_.Find(key).empty()) QueueLookup(key, place);
@@ -71,7 +71,9 @@ void DiskLedger::Fetch(std::span<const Event> events) {
   }
 }
 
-std::string_view DiskLedger::Find(const Key& key) const {
+std::string_view DiskLedger::Find(size_t place) const {
+  changed_.Prefetch(events_[std::min(place + kPrefetchAhead / 2, events_.size() - 1)].key);
+  const Key& key = events_[place].key;
   const std::string_view changed = changed_.Find(key);
   return changed.empty() ? fetched_.Find(key) : changed;
 }

@@ -22,7 +22,7 @@ class DiskLedger final : public Ledger {
   DiskLedger(Database& database, std::string monitor, const StateRecords& stored);
 
   void Fetch(std::span<const Event> events) override;
-  [[nodiscard]] std::string_view Find(const Key& key) const override;
+  [[nodiscard]] std::string_view Find(size_t place) const override;
   void Put(const Key& key, std::string_view entry, Time time) override;
 
   // A checkpoint is Prepare, then ingesting the file together with the changes, then Finish.
@@ -51,6 +51,7 @@ class DiskLedger final : public Ledger {
 
   EntryMap changed_;
   Time newest_change_;
+  std::span<const Event> events_;
   EntryMap fetched_;
   std::vector<std::vector<Key>> lookups_;  // For each generation.
 };

@@ -9,6 +9,7 @@
 
 #include "core/bytes.h"
 #include "core/event.h"
+#include "daemon/store/prefetch.h"
 
 namespace cutoffd {
 
@@ -17,7 +18,10 @@ class EntryMap {
  public:
   using Slot = std::pair<Key, uint32_t>;
 
-  void Prefetch(const Key& key) const { offsets_.prefetch(key); }
+  [[gnu::flatten]] void Prefetch(const Key& key) const {
+    offsets_.prefetch(key);
+    KeepPrefetches();
+  }
   // Empty if there is none. The view lasts until the next change.
   [[nodiscard]] std::string_view Find(const Key& key) const {
     const auto found = offsets_.find(key);

@@ -60,7 +60,8 @@ void Generation::Read(std::span<const Key> keys, EntryMap& found) const {
   const std::vector<KeyBytes> bytes(keys.begin(), keys.end());
   std::vector<std::string_view> views(keys.size());
   std::ranges::transform(bytes, views.begin(), &KeyBytes::View);
-  database_->Read(table_, views, [&](size_t i, std::string_view entry) { found.Put(keys[i], entry); });
+  database_->Read(table_, views,
+                  [&](size_t i, std::string_view entry) { found.Put(keys[i], entry); });
 }
 
 SortedFile Generation::Write(const EntryMap& entries, Time newest) {

@@ -24,9 +24,10 @@ void CheckFormat(const fs::path& dir) {
   if (format == kStateFormat) return;
   throw std::runtime_error(
       format > kStateFormat
-          ? fmt::format("{} holds state of format {}, and this cutoffd reads up to {}; run the newer "
-                        "cutoffd that wrote it, or use another `state.dir`",
-                        dir.string(), format, kStateFormat)
+          ? fmt::format(
+                "{} holds state of format {}, and this cutoffd reads up to {}; run the newer "
+                "cutoffd that wrote it, or use another `state.dir`",
+                dir.string(), format, kStateFormat)
           : fmt::format("{} cannot be read as a format number; restore the folder from a copy, or "
                         "use another `state.dir`",
                         (dir / kFormatFile).string()));

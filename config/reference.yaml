@@ -1,0 +1,90 @@
+# Every setting of cutoffd. Most are optional: docs/config.md starts from the least that works.
+#
+# ${NAME} in a value is replaced by that environment variable; write $${ for a plain ${.
+# A duration is a number and a unit, or several: ms, s, m, h, d, w, y (365 days), as in 1h30m.
+# A field is a dotted path (a.b[0].c), a JSON Pointer (/a/b), kafka:key, kafka:timestamp or
+# kafka:header:NAME. Wherever a list is expected, one value will do.
+
+kafka:                              # `run` needs this and `state`; `replay` needs neither.
+  brokers: [localhost:9092]
+  group_id: cutoffd                 # The default. Offsets are committed to it only for lag tools.
+  properties:                       # Handed to librdkafka.
+    client.rack: eu-west-1a
+
+state:
+  dir: /var/lib/cutoffd             # The only copy of the pending ids. Created if missing.
+  checkpoint_interval: 30s          # The default. After a crash, this much is read again.
+
+http:
+  listen: 127.0.0.1:19707           # The default. ":19707" is every interface.
+
+monitors:                           # One for each model; at most 64.
+  - name: card-fraud                # State is stored under this name.
+
+    scores:
+      topic: fraud.scores
+      format: json                  # The default, and the only one.
+      where: {model: [card, card-eu]}   # Other records are skipped. Letter case is ignored.
+      fields:
+        id: txn.id                  # Default: id.
+        timestamp: scored_at        # Default: timestamp. If it is missing, the Kafka record's.
+        score: score                # Default: score.
+        amount: amount              # For per_amount costs. Missing or negative counts as 0.
+        weight: holdout_weight      # How many events this one stands for. Missing counts as 1.
+        version: model_version      # Gives the segments version=VALUE.
+      scale: probability            # probability (the default), logit or raw. Cannot change later.
+      range: [0, 1]                 # Scores outside are rejected. Default: all that the scale allows.
+
+    labels:                         # Without this, the monitor reports traffic alone.
+      sources:                      # A later source outranks an earlier one; at most 16.
+        - topic: fraud.reviews      # May be the scores' topic.
+          name: reviews             # In metrics and in the state. Default: the topic.
+          format: json
+          where: {state: closed}
+          fields:
+            id: txn_id              # Default: id.
+            timestamp: decided_at   # Default: timestamp.
+            label: verdict          # Default: label.
+          positive: [fraud]         # Default: 1, true. Letter case is ignored.
+          negative: [legit]         # Default: 0, false. Any other value is rejected.
+        - topic: fraud.chargebacks
+          every_record: positive    # Or negative. These records have no label field.
+      # Required. negative: an event that is never reported was legitimate. unknown: it is left out.
+      unlabeled: negative
+      # Which events were stopped, and so can never be reported: never, {at_or_above: SCORE} or this.
+      # Required with `unlabeled: negative`, and changes no figure without it.
+      blocked: {field: decision, values: [decline]}
+      maturity: 60d                 # How long labels take. Required with `unlabeled: negative`.
+      horizon: 120d                 # Later labels have no effect. Default: maturity plus 30d.
+
+    operating_points:               # Tiers, mildest first; at most 8.
+      review:
+        threshold: 0.05             # Flagged means score >= threshold.
+        costs:                      # Of one event: a number, or {fixed, per_amount}.
+          false_positive: 3         # This action on a legitimate event.
+          true_positive: 3          # This action on a fraud. Default: 0.
+          false_negative: {fixed: 15, per_amount: 1}    # A missed fraud. Only on the first tier.
+      decline:
+        threshold: 0.85
+        costs: {false_positive: {fixed: 5, per_amount: 0.03}}
+
+    segments: [country, channel]    # Each value of each field gets figures of its own; at most 16.
+    max_segment_values: 200         # The default, for each field. Further values are __other__.
+    windows:                        # The defaults. At most 8 of each, of at least 7s.
+      traffic: [5m, 1h, 24h]
+      quality: [1d, 7d, 30d]
+    timezone: UTC                   # The default. For timestamps with no offset.
+
+  - name: card-fraud-shadow         # A shadow model is a second monitor. The topics are read once.
+    scores:
+      topic: fraud.scores
+      fields: {id: txn.id, score: shadow_score}
+    labels:
+      sources: [{topic: fraud.chargebacks, every_record: positive}]
+      unlabeled: negative
+      blocked: {at_or_above: 0.9}
+      maturity: 60d
+    operating_points:
+      review:
+        threshold: 0.05
+        cost_ratio: 19              # Short for costs: {false_positive: 1, false_negative: 19}.

@@ -1,0 +1,153 @@
+import contextlib
+import http.client
+import json
+import re
+import signal
+import socket
+import subprocess
+import time
+from urllib.parse import urlsplit
+
+import pytest
+
+from harness import DAY, ROOT
+from harness.configs import monitor, simulated_monitor
+from harness.daemon import Process, cutoffd, row, write_config
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    demo = Process(tmp_path_factory.mktemp("demo") / "log", "demo", "--listen", "127.0.0.1:0")
+    yield demo
+    assert demo.stop(signal.SIGINT) == 0
+
+
+def request(process, method, path):
+    with contextlib.closing(http.client.HTTPConnection(urlsplit(process.url).netloc)) as client:
+        client.request(method, path)
+        response = client.getresponse()
+        return response.status, response.read()
+
+
+def test_the_demo_starts_with_weeks_of_history_and_goes_on(demo):
+    report = demo.report()
+    mature = row(report["quality"], window="30d", basis="mature")
+    assert mature["events"] > 19 * DAY * 0.5
+    assert mature["roc_auc"] == pytest.approx(0.948, abs=0.005)
+    later = demo.report_when(lambda r: r["counts"]["scores"] > report["counts"]["scores"])
+    assert later["counts"]["duplicates"] == later["counts"]["unmatched_labels"] == 0
+
+
+def test_a_live_scrape_passes_promtool(demo):
+    demo.settled()
+    scrape = demo.get("/metrics")
+    lint = subprocess.run(
+        ["promtool", "check", "metrics"], input=scrape, capture_output=True, text=True, check=False
+    )
+    assert (lint.returncode, lint.stdout + lint.stderr) == (0, "")
+
+
+def test_the_manual_lists_exactly_the_metrics_there_are(demo):
+    demo.wait(lambda: demo.metrics().find("cutoffd_consumer_lag_records"), "the lag")
+    served = {s.name for s in demo.metrics().samples if s.name.startswith("cutoffd_")}
+    rows = re.findall(r"^\|([^|]*)", (ROOT / "docs/metrics.md").read_text(), re.MULTILINE)
+    assert set(re.findall(r"cutoffd_\w+", " ".join(rows))) == served
+
+
+def test_http_is_read_only(demo):
+    assert request(demo, "GET", "/-/healthy")[0] == request(demo, "GET", "/-/ready")[0] == 200
+    assert request(demo, "HEAD", "/metrics?x=1") == (200, b"")
+    assert request(demo, "POST", "/metrics")[0] == 405
+    assert request(demo, "GET", "/nothing")[0] == 404
+
+
+def test_idle_connections_do_not_keep_a_scraper_out(demo):
+    address = urlsplit(demo.url)
+    with contextlib.ExitStack() as idle:
+        for _ in range(300):
+            idle.enter_context(socket.create_connection((address.hostname, address.port)))
+        assert request(demo, "GET", "/metrics")[0] == 200
+
+
+def test_a_reload_applies_all_of_a_change_or_none(broker, run):
+    topic = broker.create_topic()
+    broker.send(topic, [{"id": 1, "score": 0.4, "label": 1}])
+    config = monitor(topic, topic)
+    daemon = run(config)
+    daemon.settled(scores=1)
+
+    def figures():
+        metrics = daemon.metrics()
+        return (
+            metrics.get("cutoffd_config_last_reload_successful"),
+            metrics.get("cutoffd_threshold"),
+            metrics.get("cutoffd_cost", window="7d"),
+        )
+
+    config["operating_points"]["review"] = {"threshold": 0.25, "cost_ratio": 7}
+    config["scores"]["scale"] = "raw"
+    assert "`scale` was probability" in daemon.reload()
+    daemon.wait(lambda: figures() == (0, 0.5, 19), "the refusal to show")
+    del config["scores"]["scale"]
+    assert "not reloaded" not in daemon.reload()
+    assert figures() == (1, 0.25, 7)
+
+    broker.send(topic, [{"id": 2, "score": 0.4, "label": 1}])
+    cut = row(daemon.settled(scores=2)["quality"], window="7d")["points"]["review"]["deployed"]
+    assert (cut["tp"], cut["fn"]) == (1, 1)
+
+
+def test_a_clean_stop_keeps_everything_and_a_new_scale_is_refused(broker, run):
+    topic = broker.create_topic()
+    broker.send(topic, [{"id": 1, "score": 0.4}])
+    daemon = run(monitor(topic, topic), checkpoint_interval="1h")
+    daemon.settled(scores=1)
+    assert "lock" in cutoffd("run", "--config", daemon.config_path, status=1).stderr.lower()
+    assert daemon.stop(signal.SIGINT) == 0
+
+    changed = daemon.config | {"monitors": [monitor(topic, topic, scores={"scale": "logit"})]}
+    path = write_config(daemon.config_path.with_name("changed.yaml"), changed)
+    assert "give the monitor a new name" in cutoffd("run", "--config", path, status=2).stderr
+    daemon.start()
+    assert daemon.report()["counts"]["scores"] == 1
+
+
+def test_run_continues_from_a_backfill_and_absorbs_the_overlap(broker, run, replay, tmp_path):
+    files = tmp_path / "scores.csv.gz", tmp_path / "labels.jsonl"
+    traffic = ["simulate", "--duration", "10d", "--rate", 0.02, "--end", int(time.time())]
+    cutoffd(*traffic, "--scores", files[0], "--labels", files[1])
+    topics = broker.topic_name(), broker.topic_name()
+    to_kafka = ["--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic"]
+    cutoffd(*traffic, *to_kafka, topics[1])
+    config = simulated_monitor(*topics)
+    state = tmp_path / "state"
+    earlier = ["--now", int(time.time()) - 4 * DAY, "--state-dir", state]
+    backfilled = replay(config, files[0], *earlier, labels=files[1:])["counts"]["scores"]
+    assert "not empty" in replay(config, files[0], *earlier, labels=files[1:], status=2)
+
+    report = run(config, dir=str(state)).settled(duplicates=backfilled)
+    expected = replay(config, files[0], "--now", report["clock"], labels=files[1:])
+    assert 0 < backfilled < expected["counts"]["scores"]
+    expected["counts"]["duplicates"] = backfilled
+    assert report == expected
+
+
+def test_check_says_where_a_config_is_wrong(tmp_path):
+    cutoffd("check", "--config", ROOT / "config/reference.yaml")
+    path = tmp_path / "c.yaml"
+    path.write_text("kafka:\n  brokers: b:1\n  properties:\n    fetch.max: 1\nmonitors: []\n")
+    assert f"{path}:5: monitors: expected a list" in cutoffd("check", "-c", path, status=2).stderr
+    path.write_text(path.read_text().replace("[]", json.dumps([monitor()])))
+    message = cutoffd("check", "-c", path, status=2).stderr
+    assert f"{path}:4: kafka.properties.fetch.max: " in message
+    assert "No such file" in cutoffd("check", "-c", tmp_path / "none", status=2).stderr
+    assert "--config is required" in cutoffd("run", status=2).stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/config.md"])
+def test_the_manuals_whole_configs_are_valid(page, tmp_path):
+    blocks = re.findall(r"```yaml\n(kafka:.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        (tmp_path / "c.yaml").write_text(block)
+        assert cutoffd("check", "-c", tmp_path / "c.yaml").stdout.endswith("is valid.\n")

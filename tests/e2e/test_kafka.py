@@ -1,0 +1,135 @@
+import json
+import time
+
+from confluent_kafka import Consumer, TopicPartition
+
+from harness import DAY
+from harness.configs import monitor
+from harness.daemon import row
+
+
+def scores(ids, **more):
+    return [{"id": n, "score": 0.9} | more for n in ids]
+
+
+def test_topics_and_partitions_that_appear_later_are_read_from_their_start(broker, run):
+    topic = broker.topic_name()
+    daemon = run(monitor(topic, topic))
+    daemon.wait_for_log(f"waiting for the topic {topic}")
+    assert daemon.metrics().get("cutoffd_topic_available") == 0
+    broker.create_topic(name=topic)
+    broker.send(topic, scores([1]))
+    daemon.settled(scores=1)
+    # So many that the client is made anew, with a smaller prefetch for each.
+    broker.grow_topic(topic, 20)
+    broker.send(topic, scores(range(2, 201)))
+    daemon.settled(scores=200, duplicates=0)
+    daemon.wait(lambda: daemon.metrics().get("cutoffd_consumer_lag_records") == 0, "no lag")
+
+
+def test_monitors_share_a_topic_and_a_new_one_starts_from_the_earliest(broker, run):
+    topic = broker.create_topic(2)
+    broker.send(topic, scores(range(10), model="card", shadow=0.1) + scores([10], model="loan"))
+    card = monitor(topic, topic, name="card", scores={"where": {"model": "card"}})
+    daemon = run(card, monitor(topic, topic, name="loan", scores={"where": {"model": "loan"}}))
+    daemon.settled(0, scores=10)
+    daemon.settled(1, scores=1)
+
+    shadow = monitor(topic, topic, name="shadow", scores={"fields": {"score": "shadow"}})
+    daemon.config["monitors"] = [card, shadow]
+    assert "not reloaded" not in daemon.reload()
+    report = daemon.settled(1, scores=10, bad_score=1)
+    assert row(report["traffic"], window="1h")["points"]["review"]["flagged"] == 0
+    assert daemon.settled(0, scores=10)["counts"]["duplicates"] == 0
+    assert daemon.metrics().find("cutoffd_scores_total", monitor="loan") == []
+
+
+def test_fields_can_come_from_the_key_a_header_and_the_record_time(broker, run):
+    topics = broker.create_topic(), broker.create_topic()
+    then = int(time.time() - 3 * DAY) * 1000
+    body = [json.dumps({"result": {"scores": [0.1, 0.9]}, "timestamp": "ignored"})]
+    broker.send(topics[0], body, key="k1", headers={"shop": b'"a"\\\n\xff'}, timestamp=then)
+    broker.send(topics[1], [{"id": "k1", "label": True}])
+    fields = {"id": "kafka:key", "timestamp": "kafka:timestamp", "score": "result.scores[1]"}
+    daemon = run(monitor(*topics, scores={"fields": fields}, segments=["kafka:header:shop"]))
+    report = daemon.settled(scores=1, labels=1)
+    assert row(report["quality"], window="1d")["events"] == 0
+    segment = 'kafka:header:shop="a"\\\\x0a\\xff'
+    assert daemon.metrics().get("cutoffd_recall_ratio", segment=segment, window="7d") == 1
+
+
+def test_bad_records_are_counted_by_reason_logged_sparingly_and_skipped(broker, run):
+    topic = broker.create_topic(**{"max.message.bytes": 10_000_000})
+    now = time.time()
+    bad = {
+        "malformed": b'{"id": 1, "score": 0.5',
+        "too_large": {"id": 1, "score": 0.5, "padding": "x" * 2**20},
+        "missing_id": {"score": 0.5},
+        "bad_score": {"id": 1, "score": "n/a"},
+        "bad_label": {"id": 1, "label": "maybe"},
+        "bad_weight": {"id": 1, "score": 0.5, "w": -1},
+        "bad_timestamp": {"id": 1, "score": 0.5, "timestamp": "yesterday"},
+        "future": {"id": 1, "score": 0.5, "timestamp": now + 2 * 3600},
+        "expired": {"id": 1, "score": 0.5, "timestamp": now - 31 * DAY},
+    }
+    broker.send(topic, scores(range(10, 20)) + [*bad.values()] * 3 + scores([20]))
+    daemon = run(monitor(topic, topic, scores={"fields": {"weight": "w"}}))
+    assert daemon.settled(scores=11)["counts"]["rejected"] == dict.fromkeys(bad, 3)
+    assert daemon.metrics().get("cutoffd_rejected_total", topic=topic, reason="future") == 3
+    assert daemon.log.count(" rejected ") == len(bad)
+    assert f"{topic} partition 0 offset 13 as bad_score: `score` is 'n/a'" in daemon.log
+
+
+def test_only_committed_transactions_count_and_their_markers_are_no_backlog(broker, run):
+    topic = broker.create_topic()
+    producer = broker.producer(**{"transactional.id": topic})
+    producer.init_transactions(60)
+    for n, finish in enumerate([producer.commit_transaction, producer.abort_transaction]):
+        producer.begin_transaction()
+        producer.produce(topic, json.dumps({"id": n, "score": 0.9}))
+        producer.flush(60)
+        finish(60)
+    daemon = run(monitor(topic, topic))
+    daemon.wait(lambda: daemon.metrics().get("cutoffd_consumer_lag_records") == 0, "no lag")
+    assert daemon.report_when(lambda r: r["caught_up"])["counts"]["scores"] == 1
+
+
+def test_offsets_are_committed_for_lag_tools_and_lost_ones_are_reported(broker, run):
+    topic = broker.create_topic()
+    broker.send(topic, scores(range(5)))
+    daemon = run(monitor(topic, topic))
+    daemon.settled(scores=5)
+    assert daemon.stop() == 0
+    group = Consumer(broker.settings | {"group.id": daemon.config["kafka"]["group_id"]})
+    committed = group.committed([TopicPartition(topic, 0)], 60)[0].offset
+    group.close()
+    assert committed == 5
+
+    broker.send(topic, scores(range(5, 15)))
+    for deletion in broker.admin.delete_records([TopicPartition(topic, 0, 12)]).values():
+        deletion.result(60)
+    daemon.start()
+    daemon.settled(scores=8, duplicates=0)
+    assert daemon.metrics().get("cutoffd_lost_records_total") == 7
+    assert "lost offsets 5 to 11 to retention" in daemon.log
+
+
+def test_the_clock_holds_while_the_broker_is_down(broker, run):
+    topic = broker.create_topic()
+    broker.send(topic, scores([1]))
+    daemon = run(monitor(topic, topic))
+    daemon.settled(scores=1)
+    broker.stop()
+    try:
+        held = daemon.report_when(lambda r: not r["caught_up"])["clock"]
+        daemon.wait(lambda: daemon.metrics().get("cutoffd_brokers_reachable") == 0, "the gauge")
+        time.sleep(2)
+        assert daemon.report()["clock"] == held
+        assert daemon.stop() == 0
+        daemon.start()
+        daemon.wait_for_log("no broker of .* answers")
+        assert (daemon.report()["clock"], daemon.report()["counts"]["scores"]) == (held, 1)
+    finally:
+        broker.start()
+    broker.send(topic, scores([2]))
+    assert daemon.settled(scores=2)["clock"] > held

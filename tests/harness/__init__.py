@@ -1,0 +1,27 @@
+"""Drives the built binary and a real broker, for the end-to-end tests and the benchmarks."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CUTOFFD = os.environ.get("CUTOFFD", str(ROOT / "build/release/cutoffd"))
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=120, pause=0.05):
+    """Returns the condition's first true value. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still waiting for {what}")
+        time.sleep(pause)
+    return value

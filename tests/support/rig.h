@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/engine/engine.h"
+#include "daemon/engine/topic_feed.h"
+#include "daemon/files/temp_dir.h"
+#include "tests/support/random.h"
+
+namespace cutoffd::test {
+
+[[nodiscard]] Settings SettingsOf(const std::string& yaml);
+
+// The real engine and store under a fake clock, fed by hand in place of Kafka.
+// Each topic has one partition, which has no backlog until told otherwise.
+class Rig {
+ public:
+  explicit Rig(const std::string& yaml, Time wall = kNow);
+
+  // As SIGHUP does. Throws if the change is refused.
+  void Reload(const std::string& yaml);
+  // Loses all since the last checkpoint, as a crash does.
+  void Restart();
+  void SetWall(Time wall);
+
+  // At the topic's next offset.
+  void Send(const std::string& topic, const std::string& json);
+  [[nodiscard]] TopicFeed& Feed(const std::string& topic);
+  [[nodiscard]] Engine& GetEngine() { return *engine_; }
+  [[nodiscard]] MonitorReport Report() { return engine_->Report(Refresh::kEverything).at(0); }
+  [[nodiscard]] const std::filesystem::path& Dir() const { return dir_.Path(); }
+
+ private:
+  void Configure();
+
+  TempDir dir_;
+  Settings settings_;
+  Now now_;
+  std::unique_ptr<Engine> engine_;
+  std::vector<TopicFeed> feeds_;
+};
+
+[[nodiscard]] const TrafficRow& Traffic(const MonitorReport& report, const std::string& window,
+                                        const std::string& segment = "all");
+[[nodiscard]] const QualityRow& Quality(const MonitorReport& report, const std::string& window,
+                                        Basis basis, const std::string& segment = "all");
+
+}  // namespace cutoffd::test
