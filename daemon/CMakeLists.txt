@@ -61,7 +61,8 @@ file(CONFIGURE OUTPUT demo_config.inc CONTENT "R\"yaml(@demo_yaml@)yaml\"\n" @ON
 add_executable(cutoffd main.cc)
 if(CUTOFFD_MIMALLOC)
   find_package(mimalloc REQUIRED)
-  # First, and although no symbol of its own is used, so that its malloc serves every library.
-  target_link_libraries(cutoffd PRIVATE -Wl,--no-as-needed mimalloc -Wl,--as-needed)
+  # First, so that its malloc serves every library.
+  target_link_libraries(cutoffd PRIVATE mimalloc)
+  target_compile_definitions(cutoffd PRIVATE CUTOFFD_MIMALLOC)
 endif()
 target_link_libraries(cutoffd PRIVATE cutoffd_daemon)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <limits>
 #include <string>
@@ -19,6 +20,14 @@ double Decimal(int64_t mantissa, int exponent) {
   double value = 0;
   std::from_chars(text.data(), text.data() + text.size(), value);
   return value;
+}
+
+constexpr unsigned kPrefixBits = 16;
+
+// The top bits of a double, changed so that they rise with its value.
+size_t Prefix(double value) {
+  const auto bits = std::bit_cast<uint64_t>(value);
+  return (value < 0 ? ~bits : bits | uint64_t{1} << 63U) >> (64 - kPrefixBits);
 }
 
 int Digits(int mantissa) {
@@ -72,6 +81,11 @@ Bins::Bins(std::vector<Edge> edges) {
     two_digits_.push_back(edge.digits <= 2 ? bin : two_digits_.back());
     one_digit_.push_back(edge.digits == 1 ? bin : one_digit_.back());
   }
+  size_t below = 0;  // Edges with a lower prefix.
+  for (size_t prefix = 0; prefix <= 1U << kPrefixBits; ++prefix) {
+    while (below < edges_.size() && Prefix(edges_[below]) < prefix) ++below;
+    first_by_prefix_.push_back(static_cast<Bin>(std::max<size_t>(below, 1) - 1));
+  }
 }
 
 const Bins& Bins::For(Scale scale) {
@@ -84,9 +98,10 @@ const Bins& Bins::For(Scale scale) {
 }
 
 Bin Bins::Of(double score) const {
+  const size_t prefix = Prefix(score + 0.0);
+  size_t first = first_by_prefix_[prefix];
   // Compiles to conditional moves; std::upper_bound mispredicts half of its branches here.
-  size_t first = 0;
-  for (size_t count = edges_.size(); count > 1; count -= count / 2) {
+  for (size_t count = first_by_prefix_[prefix + 1] - first + 1; count > 1; count -= count / 2) {
     first += edges_[first + count / 2] <= score ? count / 2 : 0;
   }
   return static_cast<Bin>(first);

@@ -35,6 +35,7 @@ class Bins {
   static std::vector<Edge> SignedEdges();
 
   std::vector<double> edges_;
+  std::vector<Bin> first_by_prefix_;  // For each value of a double's top bits, its lowest bin.
   std::vector<Bin> two_digits_;
   std::vector<Bin> one_digit_;
 };

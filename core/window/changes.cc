@@ -1,27 +1,37 @@
 #include "core/window/changes.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace cutoffd {
 
+void CellChanges::Grow() {
+  const size_t size = std::max<size_t>(16, 2 * slots_.size());
+  shift_ = 64 - std::countr_zero(size);
+  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
+    if (slot.code != kFree) SlotFor(slot.code) = slot;
+  }
+}
+
 void CellChanges::Absorb(CellChanges& other) {
-  if (Size() < other.Size()) std::swap(*this, other);
-  for (const auto& [code, sum] : other.narrow_)
-    Add(code, {.events = sum.events, .amount = sum.amount});
+  if (used_ < other.used_) std::swap(*this, other);
+  // Slots come in the order of their hashes. Growing meanwhile would pile them up at one end.
+  while (2 * (used_ + other.used_) > slots_.size()) Grow();
+  for (const Slot& slot : other.slots_) {
+    if (slot.code != kFree) Add(slot.code, {.events = slot.events, .amount = slot.amount});
+  }
   for (const auto& [code, tally] : other.wide_) wide_[code] += tally;
   other = {};
 }
 
 std::vector<CellTally> CellChanges::TakeSorted() {
-  constexpr auto kCode = [](const auto& cell) { return cell.first; };
-  std::vector<std::pair<uint64_t, Narrow>> narrow(narrow_.begin(), narrow_.end());
-  std::ranges::sort(narrow, {}, kCode);
+  std::erase_if(slots_, [](const Slot& slot) { return slot.events == 0 && slot.amount == 0; });
+  std::ranges::sort(slots_, {}, &Slot::code);
   std::vector<CellTally> cells;
   cells.reserve(Size());
-  for (const auto& [code, sum] : narrow) {
-    if (sum.events == 0 && sum.amount == 0) continue;
-    cells.push_back({code, {.events = sum.events, .amount = sum.amount}});
+  for (const Slot& slot : slots_) {
+    cells.push_back({slot.code, {.events = slot.events, .amount = slot.amount}});
   }
   if (!wide_.empty()) {
     for (const auto& [code, tally] : wide_) cells.push_back({code, tally});

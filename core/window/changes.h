@@ -9,35 +9,52 @@
 
 namespace cutoffd {
 
-// Changes to cells, gathered until they are packed. Every event makes several, so the usual
-// unweighted ones go into a table of small slots, which stays in the processor's cache.
+// Changes to cells, gathered until they are packed. Every event makes several, so they are summed
+// in a table that finds a cell in one cache line, where a general hash map needs two.
 class CellChanges {
  public:
   void Add(uint64_t code, const Tally& change) {
-    if (change.extra_weight == 0 && change.extra_square == 0) [[likely]] {
-      Narrow& sum = narrow_[code];
-      if (int64_t amount = 0; !__builtin_add_overflow(sum.amount, change.amount, &amount)) {
-        sum = {sum.events + change.events, amount};
-        return;
-      }
+    if (2 * used_ >= slots_.size()) Grow();
+    Slot& slot = SlotFor(code);
+    int64_t amount = 0;
+    if (__builtin_add_overflow(slot.amount, change.amount, &amount) || change.extra_weight != 0 ||
+        change.extra_square != 0) [[unlikely]] {
+      wide_[code] += change;
+      return;
     }
-    wide_[code] += change;
+    used_ += slot.code == kFree ? 1 : 0;
+    slot = {code, slot.events + change.events, amount};
   }
   // Empties `other`.
   void Absorb(CellChanges& other);
 
-  [[nodiscard]] size_t Size() const { return narrow_.size() + wide_.size(); }
+  [[nodiscard]] size_t Size() const { return used_ + wide_.size(); }
   // Empties this. The changes ascend by code, and a code may come twice.
   [[nodiscard]] std::vector<CellTally> TakeSorted();
 
  private:
-  struct Narrow {
+  static constexpr uint64_t kFree = ~uint64_t{0};
+
+  struct Slot {
+    uint64_t code = kFree;
     int64_t events = 0;
     int64_t amount = 0;
   };
 
-  absl::flat_hash_map<uint64_t, Narrow> narrow_;
-  absl::flat_hash_map<uint64_t, Tally> wide_;
+  // The code's slot, or the free one that it would take.
+  Slot& SlotFor(uint64_t code) {
+    size_t place = code * 0x9E37'79B9'7F4A'7C15U >> shift_;
+    while (slots_[place].code != code && slots_[place].code != kFree) {
+      place = (place + 1) & (slots_.size() - 1);
+    }
+    return slots_[place];
+  }
+  void Grow();
+
+  std::vector<Slot> slots_;  // As many as a power of two, at most half of them used.
+  unsigned shift_ = 0;
+  size_t used_ = 0;
+  absl::flat_hash_map<uint64_t, Tally> wide_;  // Weighted changes, and amounts beyond 64 bits.
 };
 
 }  // namespace cutoffd

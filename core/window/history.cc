@@ -7,7 +7,7 @@ namespace cutoffd {
 namespace {
 
 constexpr std::string_view kRecord = "history";
-constexpr size_t kMaxUnpackedCells = 400'000;  // About 20 MB.
+constexpr size_t kMaxUnpackedCells = 400'000;  // About 30 MB.
 
 }  // namespace
 

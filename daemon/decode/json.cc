@@ -74,7 +74,8 @@ class Walk {
     for (const Branch& child : branch.children) {
       if ((start & child.start_mask) != child.start) continue;
       const size_t size = child.key.size();
-      if (size < sizeof(start) || (rest.starts_with(child.key) && rest.substr(size).starts_with('"'))) {
+      if (size < sizeof(start) ||
+          (rest.starts_with(child.key) && rest.substr(size).starts_with('"'))) {
         return &child;
       }
     }
