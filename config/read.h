@@ -10,7 +10,7 @@ namespace cutoffd::config {
 
 // These two need the monitor's `scores` to have been read.
 void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor);
-[[nodiscard]] std::vector<PointSpec> ReadPoints(const Node& node, const ScoreSettings& scores);
+[[nodiscard]] std::vector<PointSpec> ReadPoints(const Node& node, ScoreSettings& scores);
 
 [[nodiscard]] std::string Topic(const Node& node);
 void ReadFormat(const Node& node);

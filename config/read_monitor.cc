@@ -25,10 +25,8 @@ void ReadRange(const Node& node, ScoreSettings& scores) {
   scores.highest = Score(node.children[1], scores);
 }
 
-// Returns the version field, if there is one.
-std::optional<FieldPath> ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
+void ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   ScoreSettings& scores = monitor.scores;
-  std::optional<FieldPath> version;
   const auto read_fields = [&](const Node& fields) {
     ReadSection(fields, "scores.fields",
                 {{"id", [&](const Node& n) { scores.stream.id = Field(n); }},
@@ -36,7 +34,7 @@ std::optional<FieldPath> ReadScores(const Node& node, bool needs_topics, Monitor
                  {"score", [&](const Node& n) { scores.score = Field(n); }},
                  {"amount", [&](const Node& n) { scores.amount = Field(n); }},
                  {"weight", [&](const Node& n) { scores.weight = Field(n); }},
-                 {"version", [&](const Node& n) { version = Field(n); }}});
+                 {"version", [&](const Node& n) { scores.version = Field(n); }}});
   };
   const auto read_scale = [&](const Node& scale) {
     monitor.spec.scale = static_cast<Scale>(
@@ -53,7 +51,7 @@ std::optional<FieldPath> ReadScores(const Node& node, bool needs_topics, Monitor
                {"fields", read_fields},
                {"scale", read_scale},
                {"range", [&](const Node& n) { ReadRange(n, scores); }}});
-  return version;
+  monitor.spec.has_amounts = scores.amount.has_value();
 }
 
 std::vector<WindowSpec> ReadWindowList(const Node& node) {
@@ -78,12 +76,12 @@ void ReadWindows(const Node& node, MonitorSpec& spec) {
                {"quality", [&](const Node& n) { spec.quality_windows = ReadWindowList(n); }}});
 }
 
-void ReadSegments(const Node& node, bool has_version, MonitorSettings& monitor) {
+void ReadSegments(const Node& node, MonitorSettings& monitor) {
   if (node.kind == Node::Kind::kList && node.children.empty()) return;
   std::vector<std::string>& names = monitor.spec.segment_fields;
   for (const Node& item : Items(node)) {
     const FieldPath field = Field(item);
-    if (has_version && field.text == "version") {
+    if (monitor.scores.version && field.text == kVersionField) {
       item.Fail("`scores.fields.version` already gives the segments version=VALUE");
     }
     if (std::ranges::find(names, field.text) != names.end()) {
@@ -143,21 +141,20 @@ double Score(const Node& node, const ScoreSettings& scores) {
 MonitorSettings ReadMonitor(const Node& node, bool needs_topics) {
   MonitorSettings monitor{.location = node.Location()};
   MonitorSpec& spec = monitor.spec;
-  std::optional<FieldPath> version;
   ReadSection(
       node, "monitor",
       {{"name", [&](const Node& n) { spec.name = MonitorName(n); }, "what to call it in metrics"},
-       {"scores", [&](const Node& n) { version = ReadScores(n, needs_topics, monitor); },
+       {"scores", [&](const Node& n) { ReadScores(n, needs_topics, monitor); },
         needs_topics ? "where the scores are, as in {topic: fraud.scores}" : ""},
        {"labels", [&](const Node& n) { ReadLabels(n, needs_topics, monitor); }},
        {"operating_points", [&](const Node& n) { spec.points = ReadPoints(n, monitor.scores); }},
-       {"segments", [&](const Node& n) { ReadSegments(n, version.has_value(), monitor); }},
+       {"segments", [&](const Node& n) { ReadSegments(n, monitor); }},
        {"max_segment_values",
         [&](const Node& n) { spec.max_segment_values = WholeNumber(n, 1, kMaxSegmentValues); }},
        {"windows", [&](const Node& n) { ReadWindows(n, spec); }},
        {"timezone", [&](const Node& n) { monitor.timezone = TimeZone(n); }}});
-  if (version) {
-    spec.segment_fields.emplace_back("version");
+  if (const std::optional<FieldPath>& version = monitor.scores.version) {
+    spec.segment_fields.emplace_back(kVersionField);
     monitor.scores.segments.push_back(*version);
   }
   return monitor;

@@ -64,8 +64,16 @@ monitors:                           # One for each model; at most 64.
           false_positive: 3         # This action on a legitimate event.
           true_positive: 3          # This action on a fraud. Default: 0.
           false_negative: {fixed: 15, per_amount: 1}    # A missed fraud. Only on the first tier.
+        limits:                     # What the recommended threshold must meet. Each is optional.
+          min_recall: 0.8
+          min_precision: 0.1
+          max_fpr: 0.05
+          max_flagged_per_day: 200  # In this tier's own band, below the next tier.
+        approved_by: risk-committee # Recorded in the report's `changes`.
+        approved_for: ["2027-01-*"] # The model versions that the threshold was approved for.
       decline:
-        threshold: 0.85
+        # By the value of a field, or of `version`. Letter case is ignored.
+        threshold: {by: country, values: {BR: 0.7}, default: 0.85}
         costs: {false_positive: {fixed: 5, per_amount: 0.03}}
 
     segments: [country, channel]    # Each value of each field gets figures of its own; at most 16.
@@ -86,5 +94,6 @@ monitors:                           # One for each model; at most 64.
       maturity: 60d
     operating_points:
       review:
-        threshold: 0.05
+        # Carried in each event. Without a `default`, an event that lacks it is rejected.
+        threshold: {field: shadow_threshold, default: 0.05}
         cost_ratio: 19              # Short for costs: {false_positive: 1, false_negative: 19}.

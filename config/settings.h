@@ -30,6 +30,9 @@ struct ScoreSettings {
   FieldPath score = FieldPath::Named("score");
   std::optional<FieldPath> amount;
   std::optional<FieldPath> weight;
+  std::optional<FieldPath> version;
+  // For each point, the field that its threshold goes by or is carried in, if there is one.
+  std::vector<std::optional<FieldPath>> threshold_fields;
   std::vector<FieldPath> segments;  // One for each of the spec's segment fields.
   double lowest = 0;
   double highest = 1;

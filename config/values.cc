@@ -50,18 +50,6 @@ std::optional<Duration> ParseDuration(std::string_view text) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }
 
-std::string Comparable(std::string_view value) {
-  std::string text(value);
-  absl::StripAsciiWhitespace(&text);
-  absl::AsciiStrToLower(&text);
-  const size_t point = text.find_first_not_of("-0123456789");
-  if (point > 0 && point < text.size() && text[point] == '.' &&
-      text.find_first_not_of('0', point + 1) == std::string::npos) {
-    text.resize(point);
-  }
-  return text;
-}
-
 }  // namespace cutoffd
 
 namespace cutoffd::config {

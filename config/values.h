@@ -8,6 +8,7 @@
 
 #include "config/field_path.h"
 #include "config/node.h"
+#include "core/comparable.h"
 #include "core/time.h"
 
 namespace cutoffd {
@@ -17,9 +18,6 @@ namespace cutoffd {
 
 // As in "90s", "1h30m" or "60d". The units are ms, s, m, h, d, w and y (365 days).
 [[nodiscard]] std::optional<Duration> ParseDuration(std::string_view text);
-
-// The form in which label and filter values are compared: lower case, and "1.0" as "1".
-[[nodiscard]] std::string Comparable(std::string_view value);
 
 }  // namespace cutoffd
 

@@ -1,32 +1,82 @@
 #include "core/evaluation.h"
 
+#include <boost/math/distributions/normal.hpp>
+
+#include <cmath>
+
 #include "core/curve/ranking.h"
 
 namespace cutoffd {
+namespace {
 
-Evaluation Evaluate(std::span<const JudgedStep> steps, std::span<const PointSpec> points,
-                    Scale scale, std::optional<double> unseen_from) {
+Evaluation CurveFigures(const Evidence& evidence, bool calibration_tables) {
   Sweep sweep;
-  for (const JudgedStep& step : steps) sweep.Append(step.step);
-  Evaluation evaluation{.positives = sweep.Positives(),
-                        .negatives = sweep.Negatives(),
-                        .roc_auc = RocAuc(sweep),
-                        .roc_auc_error_bound = RocAucErrorBound(sweep),
-                        .average_precision = AveragePrecision(sweep)};
+  for (const JudgedStep& step : evidence.steps) sweep.Append(step.step);
+  Evaluation figures{.positives = sweep.Positives(),
+                     .negatives = sweep.Negatives(),
+                     .roc_auc = RocAuc(sweep),
+                     .roc_auc_error_bound = RocAucErrorBound(sweep),
+                     .partial_auc = PartialAuc(sweep, kPartialAucFpr),
+                     .average_precision = AveragePrecision(sweep),
+                     .brier = Brier(sweep, evidence.scale),
+                     .calibration_error = CalibrationError(sweep, evidence.scale)};
+  if (const std::optional<double> variance = RocAucVariance(sweep)) {
+    static const double z = quantile(boost::math::normal(), 0.975);
+    const double error = figures.roc_auc_standard_error.emplace(std::sqrt(*variance));
+    const double auc = figures.roc_auc.value();
+    figures.roc_auc_interval = {std::max(auc - z * error, 0.0), std::min(auc + z * error, 1.0)};
+  }
+  if (calibration_tables) figures.calibration = Calibrate(sweep, evidence.scale);
+  return figures;
+}
 
+}  // namespace
+
+Tariff TariffOf(std::span<const PointSpec> points) {
   std::vector<std::optional<Costs>> costs;
   for (const PointSpec& point : points) costs.push_back(point.costs);
-  const Tariff tariff(costs);
+  if (costs.empty()) costs.emplace_back();
+  return Tariff(costs);
+}
+
+Evaluation Evaluate(const Evidence& evidence, std::span<const PointSpec> points,
+                    const EvaluationOptions& options) {
+  Evaluation evaluation = CurveFigures(evidence, options.calibration_tables);
+  const Tariff tariff = TariffOf(points);
   for (size_t tier = 0; tier < points.size(); ++tier) {
-    const TierCuts cuts(steps, tariff, tier);
-    PointEvaluation point{.deployed = cuts.Deployed(points[tier].threshold),
-                          .empirical = cuts.Cheapest(unseen_from)};
-    if (const auto threshold = tariff.AnalyticThreshold(tier, scale)) {
-      point.analytic = cuts.At(threshold);
+    const Limits& limits = points[tier].limits;
+    const TierCuts cuts(evidence, tariff, tier);
+    PointEvaluation& point = evaluation.points.emplace_back(cuts.Deployed(), Advise(cuts, limits));
+    point.deployed.threshold = points[tier].threshold.Uniform();
+    if (const std::optional<Cut>& recommended = point.advice.By(Rule::kRecommended)) {
+      point.held_out = options.test != nullptr
+                           ? Validate(TierCuts(*options.test, tariff, tier), *recommended)
+                           : CrossFit(evidence, tariff, tier, limits);
     }
-    evaluation.points.push_back(point);
   }
   return evaluation;
+}
+
+std::vector<Cut> Curve(Evidence evidence, std::span<const PointSpec> points, size_t tier,
+                       std::span<const double> thresholds) {
+  evidence.unseen_from.reset();
+  for (JudgedStep& step : evidence.steps) step.judged = 0xFF;
+  const Tariff tariff = TariffOf(points);
+  std::vector<Cut> curve;
+  Cut above;
+  const auto fill_down_to = [&](double threshold) {
+    while (curve.size() < thresholds.size() && thresholds[curve.size()] > threshold) {
+      above.threshold = thresholds[curve.size()];
+      curve.push_back(above);
+    }
+  };
+  TierCuts(evidence, tariff, tier).ForEach([&](const Cut& cut) {
+    if (cut.threshold && thresholds.empty()) curve.push_back(cut);
+    if (cut.threshold) fill_down_to(*cut.threshold);
+    above = cut;
+  });
+  fill_down_to(-HUGE_VAL);
+  return curve;
 }
 
 }  // namespace cutoffd

@@ -1,38 +1,58 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "core/decision/cuts.h"
+#include "core/curve/calibration.h"
+#include "core/decision/rules.h"
+#include "core/decision/validation.h"
 #include "core/spec.h"
 
 namespace cutoffd {
 
+inline constexpr double kPartialAucFpr = 0.1;
+
 struct PointEvaluation {
-  Cut deployed;
-  std::optional<Cut> analytic;
-  std::optional<Cut> empirical;
+  Cut deployed;  // It has no threshold if that differs between events.
+  Advice advice;
+  std::optional<HeldOut> held_out;
 };
 
-// The quality figures of one set of events with known outcomes.
+// The quality figures of one set of events.
 struct Evaluation {
-  double positives = 0;
-  double negatives = 0;
+  Mass positives;
+  Mass negatives;
   std::optional<double> roc_auc;
+  std::optional<std::array<double, 2>> roc_auc_interval;  // 95%.
+  std::optional<double> roc_auc_standard_error;
   std::optional<double> roc_auc_error_bound;
+  std::optional<double> partial_auc;
   std::optional<double> average_precision;
+  std::optional<double> brier;
+  std::optional<double> calibration_error;
+  std::optional<Calibration> calibration;
   std::vector<PointEvaluation> points;  // In the order of the spec.
 
   [[nodiscard]] std::optional<double> Prevalence() const {
-    return Ratio(positives, positives + negatives);
+    return Ratio(positives.weight, positives.weight + negatives.weight);
   }
 };
 
-// `steps` descend by threshold. `unseen_from` is the score from which outcomes are hidden by
-// blocking, if there is one: the data cannot speak for a threshold above it.
-[[nodiscard]] Evaluation Evaluate(std::span<const JudgedStep> steps,
-                                  std::span<const PointSpec> points, Scale scale,
-                                  std::optional<double> unseen_from);
+struct EvaluationOptions {
+  bool calibration_tables = false;
+  const Evidence* test = nullptr;  // Where savings are measured. Without it, they are cross-fitted.
+};
+
+[[nodiscard]] Evaluation Evaluate(const Evidence& evidence, std::span<const PointSpec> points,
+                                  const EvaluationOptions& options = {});
+
+[[nodiscard]] Tariff TariffOf(std::span<const PointSpec> points);
+
+// The cut at each step with a known outcome or, if there are any, at these descending thresholds.
+// It covers all events, and its costs are those of moving the one tier.
+[[nodiscard]] std::vector<Cut> Curve(Evidence evidence, std::span<const PointSpec> points,
+                                     size_t tier, std::span<const double> thresholds = {});
 
 }  // namespace cutoffd

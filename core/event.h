@@ -43,9 +43,10 @@ struct Event {
 
   Key key;
   Kind kind = Kind::kScore;
-  uint8_t source = 0;      // Labels: the source's place in the config.
-  bool blockable = false;  // Scores: the `blocked` rule matches.
-  bool has_amount = true;  // Scores: false if the amount field held nothing usable.
+  uint8_t source = 0;          // Labels: the source's place in the config.
+  uint8_t flagged = 0;         // Scores: a bit for each point whose threshold it reaches.
+  bool blockable : 1 = false;  // Scores: the `blocked` rule matches.
+  bool has_amount : 1 = true;  // Scores: false if the amount field held nothing usable.
   Time time;
   double score = 0;
   int64_t weight = kWeightUnit;

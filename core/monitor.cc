@@ -20,7 +20,7 @@ Exposure ExposureOf(const Event& score, Blocking blocking) {
 
 }  // namespace
 
-Monitor::Monitor(const StateRecords& stored) : history_(stored) {
+Monitor::Monitor(const StateRecords& stored) : audit_(stored), history_(stored) {
   const auto record = stored.find(kRecord);
   if (record == stored.end()) return;
   ByteReader in(record->second);
@@ -60,6 +60,7 @@ void Monitor::Save(StateChanges& changes) {
     for (const int64_t count : counts) out.Signed(count);
   }
   changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  audit_.Save(changes);
   history_.Save(changes);
 }
 
@@ -74,9 +75,10 @@ std::optional<std::string> Monitor::Conflict(const MonitorSpec& spec) const {
   return sources_.Conflict(spec.sources);
 }
 
-void Monitor::Configure(const MonitorSpec& spec) {
+void Monitor::Configure(const MonitorSpec& spec, Time wall) {
   spec_ = spec;
   sources_.Configure(spec.sources);
+  audit_.Configure(spec.points, wall);
   history_.Configure(spec);
   flagged_by_tier_.clear();
   for (const PointSpec& point : spec.points) {
@@ -112,7 +114,7 @@ bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segm
     if (!Precedes(scored, *entry.score)) return false;
     history_.Remove(*entry.score, entry.outcome);
   }
-  history_.Place(scored, event.score, segment_values);
+  history_.Place(scored, event.flagged, segment_values);
   if (!entry.score) {
     ++counts_.scores;
     counts_.unmatched_labels -= std::ssize(entry.labels);
@@ -178,10 +180,21 @@ MonitorReport Monitor::Report(Refresh refresh) {
   for (size_t place = 0; place < spec_.sources.size(); ++place) {
     report.sources.push_back({spec_.sources[place].name, sources_.Labels(sources_.IdAt(place))});
   }
-  for (const PointSpec& point : spec_.points) {
-    report.points.push_back({point.name, point.threshold, flagged_by_point_[point.name]});
+  report.points = spec_.points;
+  for (const int64_t* flagged : flagged_by_tier_) report.flagged.push_back(*flagged);
+  report.changes.assign(audit_.Changes().begin(), audit_.Changes().end());
+  for (const Version& version : history_.VersionList()) {
+    if (!version.previous) continue;
+    report.changes.push_back(
+        {version.first, std::string(kVersionField), "", *version.previous, version.name});
   }
+  std::ranges::stable_sort(report.changes, {}, &Change::time);
   return report;
+}
+
+Inquiry Monitor::Ask(const Question& question) {
+  history_.Pack();
+  return Inquire(question, spec_, history_);
 }
 
 }  // namespace cutoffd

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/audit.h"
 #include "core/event.h"
 #include "core/join/entry.h"
 #include "core/join/ledger.h"
@@ -12,6 +13,7 @@
 #include "core/reporter.h"
 #include "core/spec.h"
 #include "core/state.h"
+#include "core/what_if.h"
 #include "core/window/history.h"
 
 namespace cutoffd {
@@ -36,7 +38,7 @@ class Monitor {
   // How `spec` would change the meaning of what is stored, if it would.
   [[nodiscard]] std::optional<std::string> Conflict(const MonitorSpec& spec) const;
   // `spec` must have no conflict.
-  void Configure(const MonitorSpec& spec);
+  void Configure(const MonitorSpec& spec, Time wall);
   [[nodiscard]] const MonitorSpec& Spec() const { return spec_; }
 
   // Times must lie between 1970 and kLatestTime.
@@ -53,6 +55,8 @@ class Monitor {
   [[nodiscard]] Time KeptUntil() const;
 
   [[nodiscard]] MonitorReport Report(Refresh refresh);
+  // Throws BadQuestion.
+  [[nodiscard]] Inquiry Ask(const Question& question);
 
  private:
   // Both return whether the entry changed.
@@ -65,6 +69,7 @@ class Monitor {
   Sources sources_;
   std::map<std::string, int64_t> flagged_by_point_;
   std::vector<int64_t*> flagged_by_tier_;  // Into the map.
+  Audit audit_;
   History history_;
   Reporter reporter_;
 };

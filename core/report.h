@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/evaluation.h"
@@ -37,15 +38,10 @@ struct SourceReport {
   int64_t labels = 0;
 };
 
-struct PointReport {
-  std::string name;
-  double threshold = 0;
-  int64_t flagged = 0;  // Ever, each id as it was first taken in.
-};
-
 struct PointTraffic {
   int64_t judged = 0;  // Fewer than the window's events while the point is newer than it.
   int64_t flagged = 0;
+  std::optional<double> threshold;  // If all of the segment's events have the same.
 
   [[nodiscard]] std::optional<double> FlaggedRate() const {
     return Ratio(static_cast<double>(flagged), static_cast<double>(judged));
@@ -73,21 +69,48 @@ enum class Basis : uint8_t { kObserved, kMature };
   return basis == Basis::kObserved ? "observed" : "mature";
 }
 
-struct QualityRow {
-  std::string segment;
-  std::string window;
-  Basis basis = Basis::kObserved;
-  Span span;
-  // These three are unweighted.
+// Which of a span's events are in its quality figures. These counts are unweighted.
+struct Coverage {
   int64_t events = 0;
   int64_t blocked = 0;
-  int64_t counted = 0;  // Those in the figures: not blocked, and labeled or presumed negative.
+  int64_t counted = 0;          // Not blocked, and labeled or presumed negative.
   bool unblocked_only = false;  // Some events were blocked, and none stand in for them.
-  Evaluation evaluation;
 
   [[nodiscard]] std::optional<double> LabelCoverage() const {
     return Ratio(static_cast<double>(counted), static_cast<double>(events));
   }
+};
+
+struct QualityRow : Coverage {
+  std::string segment;
+  std::string window;
+  Basis basis = Basis::kObserved;
+  Span span;
+  Evaluation evaluation;
+};
+
+struct VersionPoint {
+  std::optional<bool> approved;        // None if the point names no versions.
+  std::optional<double> flagged_rate;  // In the version's first week.
+  std::optional<double> previous_flagged_rate;
+  std::optional<double> matching_threshold;  // That would give the previous rate.
+};
+
+struct VersionReport {
+  std::string name;
+  Time since;
+  std::optional<std::string> previous;
+  std::vector<VersionPoint> points;
+};
+
+struct Change {
+  using Value = std::variant<std::monostate, double, std::string>;
+
+  Time time;
+  std::string what;
+  std::string point;  // Empty for a model version.
+  Value from;
+  Value to;
 };
 
 // Why a basis has no figures.
@@ -103,10 +126,13 @@ struct MonitorReport {
   bool caught_up = false;
   Counts counts;
   std::vector<SourceReport> sources;
-  std::vector<PointReport> points;  // Rows list their points in this order.
+  std::vector<PointSpec> points;  // Rows list their points in this order.
+  std::vector<int64_t> flagged;   // By each point, ever, with each id as it was first taken in.
   std::vector<TrafficRow> traffic;
   std::vector<QualityRow> quality;
   std::vector<MissingBasis> missing_bases;
+  std::vector<VersionReport> versions;
+  std::vector<Change> changes;  // Oldest first.
   size_t histogram_bytes = 0;
 };
 

@@ -1,8 +1,10 @@
 #include "core/reporter.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "core/window/figures.h"
+#include "core/retraining.h"
+#include "core/window/traffic.h"
 
 namespace cutoffd {
 namespace {
@@ -13,9 +15,10 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
   if (spec.sources.empty()) return rows;
   for (const WindowSpec& window : spec.quality_windows) {
     const auto add = [&](Basis basis, const Window& sliding) {
-      rows.push_back({.window = window.name,
-                      .basis = basis,
-                      .span = history.Quality().Locate(sliding, history.Clock())});
+      QualityRow& row = rows.emplace_back();
+      row.window = window.name;
+      row.basis = basis;
+      row.span = history.Quality().Locate(sliding, history.Clock());
     };
     if (spec.unlabeled == Unlabeled::kUnknown) {
       add(Basis::kObserved, Window::Observed(window.length));
@@ -24,6 +27,17 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
   }
   return rows;
 }
+
+void Fill(QualityRow& row, const MonitorSpec& spec, const History& history,
+          const SegmentName& segment) {
+  const Reading reading = Read(history.Take(segment.id, row.span), spec);
+  static_cast<Coverage&>(row) = reading.coverage;
+  row.segment = segment.Text();
+  row.evaluation =
+      Evaluate(reading.evidence, spec.points, {.calibration_tables = segment.id == kAllSegment});
+}
+
+}  // namespace
 
 std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& history) {
   if (spec.sources.empty()) {
@@ -55,8 +69,6 @@ std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& h
   return missing;
 }
 
-}  // namespace
-
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
   MonitorReport report{
       .clock = history.Clock(),
@@ -65,37 +77,37 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
   const std::vector<QualityRow> blank = BlankQualityRows(spec, history);
   std::map<std::string, Kept> quality;
 
-  for (const auto& [segment, name] : history.SegmentTable().List()) {
+  for (const SegmentName& segment : history.SegmentTable().List()) {
+    const std::string name = segment.Text();
     std::vector<TrafficRow> traffic;
     for (const WindowSpec& window : spec.traffic_windows) {
-      TrafficRow& row = traffic.emplace_back(TrafficRow{
-          .segment = name,
-          .window = window.name,
-          .span = history.Traffic().Locate(Window::Traffic(window.length), history.Clock())});
-      FillTraffic(row, spec, history, segment);
+      traffic.push_back(TrafficOf(spec, history, segment, window));
     }
 
     Kept& kept = quality[name] = std::move(quality_[name]);
     const bool current =
         kept.revision == history.Revision() &&
         std::ranges::equal(kept.rows, blank, {}, &QualityRow::span, &QualityRow::span);
-    const bool due = refresh == Refresh::kEverything || segment == kAllSegment || kept.rows.empty();
+    const bool due =
+        refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
       kept = {history.Revision(), blank};
-      for (QualityRow& row : kept.rows) {
-        row.segment = name;
-        FillQuality(row, spec, history, segment);
-      }
+      for (QualityRow& row : kept.rows) Fill(row, spec, history, segment);
     }
 
     const auto has_events = [](const auto& row) { return row.events > 0; };
-    if (segment == kAllSegment || std::ranges::any_of(traffic, has_events) ||
+    if (segment.id == kAllSegment || std::ranges::any_of(traffic, has_events) ||
         std::ranges::any_of(kept.rows, has_events)) {
       report.traffic.insert(report.traffic.end(), traffic.begin(), traffic.end());
       report.quality.insert(report.quality.end(), kept.rows.begin(), kept.rows.end());
     }
   }
   quality_ = std::move(quality);
+  if (refresh == Refresh::kEverything &&
+      std::exchange(versions_revision_, history.Revision()) != history.Revision()) {
+    versions_ = CompareVersions(spec, history);
+  }
+  report.versions = versions_;
   return report;
 }
 

@@ -18,8 +18,8 @@ enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
 // A new spec needs a new reporter.
 class Reporter {
  public:
-  // Fills in the clock, the rows and the missing bases. A segment is listed while any of its
-  // windows holds an event. `history` must be packed.
+  // Fills in the clock, the rows, the versions and the missing bases. A segment is listed while any
+  // of its windows holds an event. `history` must be packed.
   [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
                                       Refresh refresh);
 
@@ -30,6 +30,11 @@ class Reporter {
   };
 
   std::map<std::string, Kept> quality_;  // By segment.
+  uint64_t versions_revision_ = 0;
+  std::vector<VersionReport> versions_;
 };
+
+[[nodiscard]] std::vector<MissingBasis> MissingBases(const MonitorSpec& spec,
+                                                     const History& history);
 
 }  // namespace cutoffd

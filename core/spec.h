@@ -1,24 +1,50 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/curve/bins.h"
 #include "core/decision/costs.h"
+#include "core/decision/limits.h"
 #include "core/time.h"
 
 // What a monitor measures, apart from where its records come from and how they are spelled.
 namespace cutoffd {
 
+inline constexpr std::string_view kVersionField = "version";
 inline constexpr size_t kMaxPoints = 8;
 inline constexpr size_t kMaxSegmentFields = 16;  // Beside the version.
 
+// One score for all events, one for each value of a field, or one that each event carries.
+struct Threshold {
+  enum class Kind : uint8_t { kUniform, kByValue, kCarried };
+
+  std::optional<double> standard;  // For every event that has no other. Only kCarried may lack it.
+  Kind kind = Kind::kUniform;
+  std::string field;
+  std::map<std::string, double> by_value;  // The values are Comparable.
+
+  [[nodiscard]] std::optional<double> Uniform() const {
+    return kind == Kind::kUniform ? standard : std::nullopt;
+  }
+  // For kByValue and kUniform. `value` must be Comparable.
+  [[nodiscard]] double For(const std::string& value) const {
+    const auto own = by_value.find(value);
+    return own != by_value.end() ? own->second : standard.value();
+  }
+};
+
 struct PointSpec {
   std::string name;
-  double threshold = 0;
+  Threshold threshold;
   std::optional<Costs> costs;
+  Limits limits;
+  std::string approved_by;
+  std::vector<std::string> approved_for;  // Model versions, with * and ? as wildcards.
 };
 
 struct WindowSpec {
@@ -41,13 +67,14 @@ enum class Blocking : uint8_t { kUnstated, kNever, kSome };
 struct MonitorSpec {
   std::string name;
   Scale scale = Scale::kProbability;
+  bool has_amounts = false;
   std::vector<SourceSpec> sources;  // Lowest rank first. Empty if the monitor has no labels.
   Unlabeled unlabeled = Unlabeled::kUnknown;
   Blocking blocking = Blocking::kUnstated;
   std::optional<Duration> maturity;
   Duration horizon = 30 * kDay;
   std::vector<PointSpec> points;            // Mildest first.
-  std::vector<std::string> segment_fields;  // With "version" last, if there is one.
+  std::vector<std::string> segment_fields;  // With kVersionField last, if there is one.
   size_t max_segment_values = 200;
   std::vector<WindowSpec> traffic_windows{
       {"5m", std::chrono::minutes(5)}, {"1h", std::chrono::hours(1)}, {"24h", kDay}};

@@ -3,6 +3,7 @@ add_library(cutoffd_daemon STATIC
   commands/check.cc
   commands/command_line.cc
   commands/demo.cc
+  commands/evaluate.cc
   commands/replay.cc
   commands/run.cc
   commands/simulate.cc
@@ -13,9 +14,16 @@ add_library(cutoffd_daemon STATIC
   decode/timestamp.cc
   engine/engine.cc
   engine/intake.cc
+  engine/mailbox.cc
   engine/topic_feed.cc
+  evaluate/assessment.cc
+  evaluate/labeled_file.cc
+  export/advice_text.cc
+  export/assessment_output.cc
+  export/evaluation_json.cc
   export/metrics.cc
   export/monitor_metrics.cc
+  export/quality_metrics.cc
   export/report_json.cc
   export/report_text.cc
   export/scrape.cc
@@ -26,6 +34,7 @@ add_library(cutoffd_daemon STATIC
   files/gzip_file.cc
   files/progress_line.cc
   files/record_file.cc
+  http/curve.cc
   http/routes.cc
   http/server.cc
   kafka/client.cc
@@ -47,7 +56,7 @@ add_library(cutoffd_daemon STATIC
   store/store.cc)
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config absl::time fmt::fmt PkgConfig::rdkafka Threads::Threads
-  PRIVATE Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
+  PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
           simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
 target_include_directories(cutoffd_daemon SYSTEM
   PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})

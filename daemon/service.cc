@@ -25,13 +25,16 @@ std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
 Service::Service(SettingsLoader load)
     : load_(std::move(load)),
       settings_(load_()),
-      server_(settings_.listen,
-              [this](std::string_view target) { return http::Route(board_, target); }),
+      server_(
+          settings_.listen,
+          [this](std::string_view target) { return http::Route(board_, mailbox_, target); },
+          http::IsSlow),
       engine_(settings_.state.value().dir) {
-  engine_.SetNow(Now::Read());
-  engine_.Configure(settings_.monitors);
+  engine_.Configure(settings_.monitors, Now::Read());
   status_.config_loaded_at = Now::Read().wall;
 }
+
+Service::~Service() { mailbox_.Close(); }
 
 void Service::Connect() {
   source_ = std::make_unique<kafka::Source>(settings_.kafka.value(),
@@ -61,6 +64,7 @@ void Service::Run() {
     if (!std::exchange(was_caught_up_, caught_up) && caught_up)
       next_report_ = next_full_report_ = {};
     if (now.uptime >= next_report_) Publish();
+    mailbox_.Deliver(engine_);
     signal = NextSignal(busy ? milliseconds(0) : kIdleWait);
   }
   Checkpoint();
@@ -75,7 +79,7 @@ void Service::Reload() {
     if (next.state.value().dir != settings_.state.value().dir || next.listen != settings_.listen) {
       throw UsageError("a change of `state.dir` or `http.listen` needs a restart");
     }
-    engine_.Configure(next.monitors);
+    engine_.Configure(next.monitors, Now::Read());
     settings_ = std::move(next);
   } catch (const UsageError& error) {
     status_.reload_succeeded = false;

@@ -6,6 +6,7 @@
 
 #include "config/settings.h"
 #include "daemon/engine/engine.h"
+#include "daemon/engine/mailbox.h"
 #include "daemon/http/server.h"
 #include "daemon/kafka/source.h"
 #include "daemon/status.h"
@@ -20,6 +21,9 @@ class Service {
 
   // Listens, and then loads the state.
   explicit Service(SettingsLoader load);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service();
 
   [[nodiscard]] Engine& GetEngine() { return engine_; }
   [[nodiscard]] std::string Url() const { return server_.Url(); }
@@ -38,6 +42,7 @@ class Service {
   SettingsLoader load_;
   Settings settings_;
   StatusBoard board_;
+  Mailbox mailbox_;
   http::Server server_;
   Engine engine_;
   std::unique_ptr<kafka::Source> source_;

@@ -97,6 +97,12 @@ const Bins& Bins::For(Scale scale) {
   return signed_scores;
 }
 
+double Bins::UpperEdge(Bin bin, bool three_digits) const {
+  size_t next = bin + 1U;
+  while (!three_digits && next < edges_.size() && two_digits_[next] == bin) ++next;
+  return edges_[std::min(next, edges_.size() - 1)];
+}
+
 Bin Bins::Of(double score) const {
   const size_t prefix = Prefix(score + 0.0);
   size_t first = first_by_prefix_[prefix];

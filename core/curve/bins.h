@@ -26,6 +26,9 @@ class Bins {
   // The first bin of the wider one that holds `bin`, where edges have two digits, or one.
   [[nodiscard]] Bin TwoDigits(Bin bin) const { return two_digits_[bin]; }
   [[nodiscard]] Bin OneDigit(Bin bin) const { return one_digit_[bin]; }
+  // The next edge above that of `bin`, among those with three digits or two. The top bin has its
+  // own.
+  [[nodiscard]] double UpperEdge(Bin bin, bool three_digits) const;
   [[nodiscard]] size_t Count() const { return edges_.size(); }
 
  private:

@@ -14,6 +14,13 @@ namespace cutoffd {
 // The most that RocAuc would change if the scores within each step were told apart.
 [[nodiscard]] std::optional<double> RocAucErrorBound(const Sweep& sweep);
 
+// DeLong's. Each event counts by its weight squared, so uneven weights widen it as the effective
+// sample size says. Undefined unless each class has more than one event.
+[[nodiscard]] std::optional<double> RocAucVariance(const Sweep& sweep);
+
+// The area up to a false-positive rate of `max_fpr`, scaled so that chance is 0.5 and perfect is 1.
+[[nodiscard]] std::optional<double> PartialAuc(const Sweep& sweep, double max_fpr);
+
 // The precision at each step, weighted by the recall it adds. Undefined without positives.
 [[nodiscard]] std::optional<double> AveragePrecision(const Sweep& sweep);
 

@@ -6,23 +6,37 @@
 
 namespace cutoffd {
 
+// Undefined when `whole` is zero.
+[[nodiscard]] inline std::optional<double> Ratio(double part, double whole) {
+  return whole > 0 ? std::optional(part / whole) : std::nullopt;
+}
+
 // Sums over some events of one class.
 struct Mass {
   double weight = 0;
+  double square = 0;  // Of weight squared.
   double amount = 0;  // Of weight times amount.
+
+  // How many unweighted events would be as informative.
+  [[nodiscard]] double EffectiveCount() const { return Ratio(weight * weight, square).value_or(0); }
 
   Mass& operator+=(const Mass& other) {
     weight += other.weight;
+    square += other.square;
     amount += other.amount;
     return *this;
   }
+  friend Mass operator+(Mass a, const Mass& b) { return a += b; }
 };
 
 // The events that become flagged as the threshold falls to `threshold`.
 struct Step {
   double threshold = 0;
+  double score = 0;  // That stands for them: the middle of a bin, or else the threshold.
   Mass positive;
   Mass negative;
+
+  [[nodiscard]] double Weight() const { return positive.weight + negative.weight; }
 };
 
 // Steps by strictly descending threshold, none of them empty. Every curve figure comes from this,
@@ -33,18 +47,15 @@ class Sweep {
   void Append(const Step& step);
 
   [[nodiscard]] std::span<const Step> Steps() const { return steps_; }
-  [[nodiscard]] double Positives() const { return positives_; }
-  [[nodiscard]] double Negatives() const { return negatives_; }
+  [[nodiscard]] const Mass& Positives() const { return positives_; }
+  [[nodiscard]] const Mass& Negatives() const { return negatives_; }
+  [[nodiscard]] double Weight() const { return positives_.weight + negatives_.weight; }
+  [[nodiscard]] double Pairs() const { return positives_.weight * negatives_.weight; }
 
  private:
   std::vector<Step> steps_;
-  double positives_ = 0;
-  double negatives_ = 0;
+  Mass positives_;
+  Mass negatives_;
 };
-
-// Undefined when `whole` is zero.
-[[nodiscard]] inline std::optional<double> Ratio(double part, double whole) {
-  return whole > 0 ? std::optional(part / whole) : std::nullopt;
-}
 
 }  // namespace cutoffd

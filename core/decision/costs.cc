@@ -1,6 +1,5 @@
 #include "core/decision/costs.h"
 
-#include <bit>
 #include <cmath>
 
 namespace cutoffd {
@@ -16,24 +15,30 @@ Tariff::Tariff(const std::vector<std::optional<Costs>>& tiers) : actions_(1) {
   }
 }
 
-std::optional<double> Tariff::Cost(const Step& events, TierSet flagged) const {
-  if (!actions_[0].stated) return std::nullopt;
-  const Action& action = actions_[std::bit_width(flagged)];
-  return action.positive.Of(events.positive) + action.negative.Of(events.negative);
+Price Tariff::Gain(size_t tier) const {
+  return actions_[tier].positive - actions_[tier + 1].positive;
+}
+
+Price Tariff::Harm(size_t tier) const {
+  return actions_[tier + 1].negative - actions_[tier].negative;
+}
+
+std::optional<double> Tariff::BreakEven(size_t tier) const {
+  const Price gain = Gain(tier);
+  const Price harm = Harm(tier);
+  if (!Prices(tier) || gain.per_amount != 0 || harm.per_amount != 0 || gain.fixed < 0 ||
+      harm.fixed < 0) {
+    return std::nullopt;
+  }
+  return Ratio(harm.fixed, harm.fixed + gain.fixed);
 }
 
 std::optional<double> Tariff::AnalyticThreshold(size_t tier, Scale scale) const {
-  const Action& below = actions_[tier];
-  const Action& action = actions_[tier + 1];
-  if (!action.stated || scale == Scale::kRaw ||
-      action.negative.per_amount != below.negative.per_amount ||
-      action.positive.per_amount != below.positive.per_amount) {
-    return std::nullopt;
-  }
-  const double harm = action.negative.fixed - below.negative.fixed;
-  const double gain = below.positive.fixed - action.positive.fixed;
-  if (harm <= 0 || gain <= 0) return std::nullopt;
-  return scale == Scale::kLogit ? std::log(harm / gain) : harm / (harm + gain);
+  const std::optional<double> probability = BreakEven(tier);
+  if (!probability || scale == Scale::kRaw) return std::nullopt;
+  if (scale == Scale::kProbability) return probability;
+  const double logit = std::log(Harm(tier).fixed / Gain(tier).fixed);
+  return std::isfinite(logit) ? std::optional(logit) : std::nullopt;
 }
 
 }  // namespace cutoffd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -9,6 +10,8 @@
 
 namespace cutoffd {
 
+inline constexpr double kMaxCost = 1e12;
+
 // What one event costs: `fixed`, plus `per_amount` times its amount.
 struct Price {
   double fixed = 0;
@@ -16,6 +19,9 @@ struct Price {
 
   [[nodiscard]] double Of(const Mass& mass) const {
     return fixed * mass.weight + per_amount * mass.amount;
+  }
+  Price operator-(const Price& other) const {
+    return {fixed - other.fixed, per_amount - other.per_amount};
   }
   bool operator==(const Price&) const = default;
 };
@@ -39,11 +45,18 @@ class Tariff {
 
   // Whether the tier has costs of its own, by which its threshold can be chosen.
   [[nodiscard]] bool Prices(size_t tier) const { return actions_[tier + 1].stated; }
-  // Undefined unless the mildest tier has costs.
-  [[nodiscard]] std::optional<double> Cost(const Step& events, TierSet flagged) const;
+  [[nodiscard]] double Cost(const Step& events, TierSet flagged) const {
+    const Action& action = actions_[std::bit_width(flagged)];
+    return action.positive.Of(events.positive) + action.negative.Of(events.negative);
+  }
 
-  // The score at which a calibrated model breaks even between this tier and the one below.
-  // Undefined for raw scores, for per-amount costs, and where one of the two is always cheaper.
+  // What this tier's action saves on positives, and adds on negatives, against the tier below.
+  [[nodiscard]] Price Gain(size_t tier) const;
+  [[nodiscard]] Price Harm(size_t tier) const;
+  // The probability at which the two break even. Undefined for per-amount costs, and where one
+  // action is always cheaper.
+  [[nodiscard]] std::optional<double> BreakEven(size_t tier) const;
+  // That probability as a calibrated score. Undefined for raw scores.
   [[nodiscard]] std::optional<double> AnalyticThreshold(size_t tier, Scale scale) const;
 
  private:

@@ -1,68 +1,108 @@
 #include "core/decision/cuts.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace cutoffd {
 namespace {
 
-// Costs such as 0.1 and 0.3 do not add exactly. Differences within this share of the sums that
-// made them are ties.
+// Costs such as 0.1 and 0.3 do not add exactly. Losses that differ by this share of their size tie.
 constexpr double kRounding = 1e-12;
 
 }  // namespace
 
-TierCuts::TierCuts(std::span<const JudgedStep> steps, const Tariff& tariff, size_t tier)
-    : steps_(steps), tariff_(&tariff), tier_(tier), bit_(static_cast<TierSet>(1U << tier)) {}
-
-double TierCuts::Cost(const JudgedStep& step, bool flag) const {
-  const auto others = static_cast<TierSet>(step.flagged & ~unsigned{bit_});
-  return tariff_->Cost(step.step, flag ? others | bit_ : others).value_or(0);
+TierCuts::TierCuts(const Evidence& evidence, const Tariff& tariff, size_t tier, FoldSet folds)
+    : evidence_(&evidence),
+      tariff_(&tariff),
+      tier_(tier),
+      bit_(static_cast<TierSet>(1U << tier)),
+      folds_(folds) {
+  double all = 0;
+  double covered = 0;
+  for (const JudgedStep& step : evidence.steps) {
+    all += step.events;
+    covered += Covers(step) ? step.events : 0;
+  }
+  per_day_ = Ratio(all, covered * evidence.days).value_or(0);
 }
 
-Cut TierCuts::Tally(std::optional<double> threshold, const auto& flags) const {
-  Cut cut{.threshold = threshold};
-  double cost = 0;
-  for (const JudgedStep& step : steps_) {
-    if ((step.judged & bit_) == 0) continue;
-    const bool flag = flags(step);
-    (flag ? cut.tp : cut.fn) += step.step.positive.weight;
-    (flag ? cut.fp : cut.tn) += step.step.negative.weight;
-    cost += Cost(step, flag);
+Sweep TierCuts::ToSweep() const {
+  Sweep sweep;
+  for (const JudgedStep& step : evidence_->steps) {
+    if (Covers(step)) sweep.Append(step.step);
   }
-  if (tariff_->Prices(0)) cut.cost = cost;
+  return sweep;
+}
+
+void TierCuts::Count(Cut& cut, const JudgedStep& step, bool flag, double sign) const {
+  (flag ? cut.tp : cut.fn) += sign * step.step.positive.weight;
+  (flag ? cut.fp : cut.tn) += sign * step.step.negative.weight;
+  (flag ? cut.tp_amount : cut.fn_amount) += sign * step.step.positive.amount;
+  const auto others = static_cast<TierSet>(step.flagged & ~unsigned{bit_});
+  if (flag && others < bit_) cut.flagged_per_day += sign * step.events * per_day_;
+  if (cut.cost) *cut.cost += sign * tariff_->Cost(step.step, flag ? others | bit_ : others);
+}
+
+Cut TierCuts::Tally(const auto& flags) const {
+  Cut cut;
+  if (tariff_->Prices(0)) cut.cost = 0;
+  for (const JudgedStep& step : evidence_->steps) {
+    if (Covers(step)) Count(cut, step, flags(step), 1);
+  }
   return cut;
 }
 
-Cut TierCuts::Deployed(double threshold) const {
-  return Tally(threshold, [&](const JudgedStep& step) { return (step.flagged & bit_) != 0; });
+Cut TierCuts::Deployed() const {
+  return Tally([&](const JudgedStep& step) { return (step.flagged & bit_) != 0; });
+}
+
+Cut TierCuts::Today() const {
+  return Tally([&](const JudgedStep& step) { return (step.flagged_today & bit_) != 0; });
 }
 
 Cut TierCuts::At(std::optional<double> threshold) const {
-  return Tally(threshold, [&](const JudgedStep& step) {
-    return threshold && step.step.threshold >= *threshold;
-  });
+  Cut cut =
+      Tally([&](const JudgedStep& step) { return threshold && step.step.threshold >= *threshold; });
+  cut.threshold = threshold;
+  return cut;
 }
 
-std::optional<Cut> TierCuts::Cheapest(std::optional<double> ceiling) const {
-  if (!tariff_->Prices(tier_)) return std::nullopt;
-  std::optional<double> best = ceiling;
-  double flagged_cost = 0;  // Both of the steps between `best` and the current one.
-  double passed_cost = 0;
-  double weight = 0;
-  for (size_t i = 0; i < steps_.size(); ++i) {
-    const JudgedStep& step = steps_[i];
-    const double threshold = step.step.threshold;
+void TierCuts::ForEach(const std::function<void(const Cut&)>& visit) const {
+  const std::vector<JudgedStep>& steps = evidence_->steps;
+  const std::optional<double> ceiling = evidence_->unseen_from;
+  Cut cut = At(ceiling);
+  visit(cut);
+  bool has_outcome = false;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const double threshold = steps[i].step.threshold;
     if (ceiling && threshold >= *ceiling) continue;
-    if ((step.judged & bit_) != 0) {
-      flagged_cost += Cost(step, true);
-      passed_cost += Cost(step, false);
-      weight += step.step.positive.weight + step.step.negative.weight;
+    if (Covers(steps[i])) {
+      Count(cut, steps[i], false, -1);
+      Count(cut, steps[i], true, 1);
+      has_outcome = has_outcome || steps[i].step.Weight() > 0;
     }
-    const bool ends_score = i + 1 == steps_.size() || steps_[i + 1].step.threshold < threshold;
-    if (ends_score && flagged_cost < passed_cost * (1 - kRounding)) {
-      best = threshold;
-      flagged_cost = passed_cost = 0;
+    if (has_outcome && (i + 1 == steps.size() || steps[i + 1].step.threshold < threshold)) {
+      cut.threshold = threshold;
+      has_outcome = false;
+      visit(cut);
     }
   }
-  return weight > 0 ? std::optional(At(best)) : std::nullopt;
+}
+
+std::optional<Cut> TierCuts::Least(
+    const std::function<std::optional<double>(const Cut&)>& loss) const {
+  std::optional<double> least;
+  std::optional<double> threshold;
+  double size = 0;
+  ForEach([&](const Cut& cut) {
+    const std::optional<double> value = loss(cut);
+    if (!value) return;
+    size = std::max(size, std::abs(*value));
+    if (least && *value >= *least - kRounding * size) return;
+    least = value;
+    threshold = cut.threshold;
+  });
+  return least ? std::optional(At(threshold)) : std::nullopt;
 }
 
 }  // namespace cutoffd

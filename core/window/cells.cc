@@ -30,6 +30,7 @@ Mass Tally::ToMass() const {
   // Whole and fraction apart, so that whole weights stay exact beyond 2^53 units.
   const Int128 whole = weight / kWeightUnit;
   return {static_cast<double>(whole) + static_cast<double>(weight % kWeightUnit) / kWeightUnit,
+          static_cast<double>(Int128{events} * kWeightUnit + extra_square) / kWeightUnit,
           static_cast<double>(amount) / kAmountUnit};
 }
 

@@ -18,17 +18,18 @@ History::History(const StateRecords& stored) : traffic_('T', stored), quality_('
   clock_ = in.Instant();
   kept_from_ = in.Instant();
   extent_ = {in.Instant(), in.Instant()};
-  lineups_.resize(in.Unsigned());
-  for (auto& lineup : lineups_) lineup = in.Texts<std::vector<std::string>>();
+  lineups_ = Lineups(in);
+  versions_ = Versions(in);
   segments_ = Segments(in);
 }
 
 void History::Save(StateChanges& changes) {
+  Pack();
   std::string record;
   ByteWriter out(record);
   for (const Time time : {clock_, kept_from_, extent_.start, extent_.end}) out.Instant(time);
-  out.Unsigned(lineups_.size());
-  for (const auto& lineup : lineups_) out.Texts(lineup);
+  lineups_.Save(out);
+  versions_.Save(out);
   segments_.Save(out);
   changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
   traffic_.Save(changes);
@@ -39,17 +40,7 @@ void History::Configure(const MonitorSpec& spec) {
   ++revision_;
   bins_ = &Bins::For(spec.scale);
   segments_.Configure(spec.segment_fields, spec.max_segment_values);
-
-  std::vector<std::string> names;
-  thresholds_.clear();
-  for (const PointSpec& point : spec.points) {
-    names.push_back(point.name);
-    thresholds_.push_back(point.threshold);
-  }
-  const auto lineup = std::ranges::find(lineups_, names) - lineups_.begin();
-  Invariant(std::in_range<uint16_t>(lineup), "lineups fit their number");
-  if (lineup == std::ssize(lineups_)) lineups_.push_back(names);
-  lineup_ = static_cast<uint16_t>(lineup);
+  lineups_.Configure(spec.points);
 
   traffic_windows_.clear();
   quality_windows_.clear();
@@ -81,15 +72,12 @@ void History::ForgetBefore(Time time) {
   kept_from_ = time;
   traffic_.DropBefore(time);
   quality_.DropBefore(time);
+  segments_.NoteVersions(versions_);
   segments_.ForgetBefore(time);
 }
 
-void History::Place(Scored& scored, double score, std::string_view segment_values) {
-  unsigned flagged = 0;
-  for (size_t tier = 0; tier < thresholds_.size(); ++tier) {
-    flagged |= (score >= thresholds_[tier] ? 1U : 0U) << tier;
-  }
-  scored.verdict = {lineup_, static_cast<TierSet>(flagged)};
+void History::Place(Scored& scored, TierSet flagged, std::string_view segment_values) {
+  scored.verdict = lineups_.Write(flagged);
   for (ByteReader values(segment_values); !values.Done();) {
     scored.segments.push_back(segments_.Admit(scored.segments.size(), values.Text(), scored.time));
   }
@@ -115,13 +103,17 @@ void History::Relabel(const Scored& scored, Outcome from, Outcome to) {
 
 void History::CountQuality(const Scored& scored, Outcome outcome, const Tally& change) {
   ++revision_;
-  Cell cell{scored.bin, scored.verdict, scored.exposure, outcome};
-  quality_.Add(scored.time, kAllSegment, cell, change);
-  cell.bin = bins_->TwoDigits(scored.bin);
-  for (const SegmentId segment : scored.segments) quality_.Add(scored.time, segment, cell, change);
+  const Cell fine{scored.bin, scored.verdict, scored.exposure, outcome};
+  Cell coarse = fine;
+  coarse.bin = bins_->TwoDigits(scored.bin);
+  quality_.Add(scored.time, kAllSegment, fine, change);
+  for (const SegmentId segment : scored.segments) {
+    quality_.Add(scored.time, segment, segments_.HasThreeDigits(segment) ? fine : coarse, change);
+  }
 }
 
 void History::Pack() {
+  segments_.NoteVersions(versions_);
   traffic_.Pack();
   quality_.Pack();
 }
@@ -130,19 +122,16 @@ void History::PackIfLarge() {
   if (traffic_.UnpackedCells() + quality_.UnpackedCells() > kMaxUnpackedCells) Pack();
 }
 
-std::pair<TierSet, TierSet> History::JudgedAndFlagged(Verdict verdict) const {
-  const std::vector<std::string>& now = lineups_[lineup_];
-  if (verdict.lineup == lineup_) return {(1U << now.size()) - 1, verdict.flagged};
-  const std::vector<std::string>& then = lineups_[verdict.lineup];
-  unsigned judged = 0;
-  unsigned flagged = 0;
-  for (size_t tier = 0; tier < now.size(); ++tier) {
-    const auto place = static_cast<size_t>(std::ranges::find(then, now[tier]) - then.begin());
-    if (place == then.size()) continue;
-    judged |= 1U << tier;
-    flagged |= (unsigned{verdict.flagged} >> place & 1U) << tier;
-  }
-  return {judged, flagged};
+Excerpt History::Take(SegmentId segment, Span span) const {
+  const Time start = std::max(span.start, std::min(extent_.start, clock_));
+  const Duration covered =
+      std::max<Duration>(std::min(span.end, clock_) - start, std::chrono::minutes(1));
+  Excerpt excerpt{.span = span,
+                  .days = Seconds(covered) / Seconds(kDay),
+                  .three_digits = segments_.HasThreeDigits(segment),
+                  .lineups = lineups_};
+  for (const std::string_view runs : quality_.Histograms(segment, span)) excerpt.cells += runs;
+  return excerpt;
 }
 
 }  // namespace cutoffd

@@ -6,6 +6,8 @@
 
 #include "core/spec.h"
 #include "core/state.h"
+#include "core/window/excerpt.h"
+#include "core/window/lineups.h"
 #include "core/window/segments.h"
 #include "core/window/timeline.h"
 
@@ -26,7 +28,7 @@ class History {
   void ForgetBefore(Time time);
 
   // Gives a score that is about to be added its verdict and segments.
-  void Place(Scored& scored, double score, std::string_view segment_values);
+  void Place(Scored& scored, TierSet flagged, std::string_view segment_values);
   void Add(const Scored& scored, Outcome outcome) { Count(scored, outcome, 1); }
   void Remove(const Scored& scored, Outcome outcome) { Count(scored, outcome, -1); }
   void Relabel(const Scored& scored, Outcome from, Outcome to);
@@ -35,9 +37,13 @@ class History {
   // Packs, if enough was added to matter for memory.
   void PackIfLarge();
 
-  // The configured points that judged events of this verdict, and those that flagged them.
-  [[nodiscard]] std::pair<TierSet, TierSet> JudgedAndFlagged(Verdict verdict) const;
+  // `span` must come from the quality timeline's Locate or Widen.
+  [[nodiscard]] Excerpt Take(SegmentId segment, Span span) const;
 
+  [[nodiscard]] const Lineups& LineupTable() const { return lineups_; }
+  // As of the last Pack.
+  [[nodiscard]] std::vector<Version> VersionList() const { return versions_.List(); }
+  [[nodiscard]] Time KeptFrom() const { return kept_from_; }
   [[nodiscard]] Time Clock() const { return clock_; }
   // The span of the events ever added. It starts after its end if there were none.
   [[nodiscard]] Span Extent() const { return extent_; }
@@ -46,7 +52,7 @@ class History {
   [[nodiscard]] const Segments& SegmentTable() const { return segments_; }
   // Events by verdict and, for `all`, by one-digit bin.
   [[nodiscard]] const Timeline& Traffic() const { return traffic_; }
-  // Whole cells, with three-digit bins for `all` and two-digit bins for the other segments.
+  // Whole cells, with bins of three digits or two, as the segment has.
   [[nodiscard]] const Timeline& Quality() const { return quality_; }
 
  private:
@@ -54,16 +60,15 @@ class History {
   void CountQuality(const Scored& scored, Outcome outcome, const Tally& change);
 
   const Bins* bins_ = nullptr;
-  std::vector<double> thresholds_;
   std::vector<Window> traffic_windows_;
   std::vector<Window> quality_windows_;
-  uint16_t lineup_ = 0;
   uint64_t revision_ = 0;
 
   Time clock_;
   Time kept_from_;
   Span extent_{Time::max(), Time()};
-  std::vector<std::vector<std::string>> lineups_;
+  Lineups lineups_;
+  Versions versions_;
   Segments segments_;
   Timeline traffic_;
   Timeline quality_;

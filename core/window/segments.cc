@@ -16,7 +16,7 @@ Segments::Segments(ByteReader& stored) : segments_(stored.Unsigned()) {
   for (Segment& segment : segments_) {
     segment.field = stored.Text();
     segment.value = stored.Text();
-    segment.newest = stored.Instant();
+    segment.seen = {stored.Instant(), stored.Instant()};
   }
 }
 
@@ -25,7 +25,8 @@ void Segments::Save(ByteWriter& out) const {
   for (const Segment& segment : segments_) {
     out.Text(segment.field);
     out.Text(segment.value);
-    out.Instant(segment.newest);
+    out.Instant(segment.seen.start);
+    out.Instant(segment.seen.end);
   }
 }
 
@@ -58,30 +59,46 @@ SegmentId Segments::Admit(size_t field, std::string_view value, Time time) {
                                            segments_.begin());
     Invariant(id < 1U << (64 - Cell::kBits), "segment numbers fit beside a cell's code");
     if (id == segments_.size()) segments_.emplace_back();
-    segments_[id] = {fields_[field].name, std::string(value), time};
+    segments_[id] = {fields_[field].name, std::string(value), {time, time}};
     found = ids.emplace(std::string(value), id).first;
   }
-  Time& newest = segments_[found->second].newest;
-  newest = std::max(newest, time);
+  Span& seen = segments_[found->second].seen;
+  seen = {std::min(seen.start, time), std::max(seen.end, time)};
   return found->second;
 }
 
 void Segments::ForgetBefore(Time time) {
   for (Segment& segment : segments_) {
-    if (segment.newest < time) segment = {};
+    if (segment.seen.end < time) segment = {};
   }
   Index();
 }
 
-std::vector<std::pair<SegmentId, std::string>> Segments::List() const {
-  std::vector<std::pair<SegmentId, std::string>> list{{kAllSegment, std::string(kAllSegmentName)}};
+std::vector<SegmentName> Segments::List() const {
+  std::vector<SegmentName> list(1);
   for (const Field& field : fields_) {
     const auto first = std::ssize(list);
-    for (const auto& [value, id] : field.ids) list.emplace_back(id, field.name + '=' + value);
-    std::ranges::sort(list.begin() + first, list.end(), {},
-                      &std::pair<SegmentId, std::string>::second);
+    for (const auto& [value, id] : field.ids) list.push_back({id, field.name, value});
+    std::ranges::sort(list.begin() + first, list.end(), {}, &SegmentName::value);
   }
   return list;
+}
+
+std::optional<SegmentId> Segments::Find(std::string_view name) const {
+  if (name == kAllSegmentName) return kAllSegment;
+  const size_t equals = name.find('=');
+  const auto field = std::ranges::find(fields_, name.substr(0, equals), &Field::name);
+  if (field == fields_.end() || equals == std::string_view::npos) return std::nullopt;
+  const auto found = field->ids.find(AsKey(name.substr(equals + 1)));
+  return found == field->ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Segments::NoteVersions(Versions& versions) const {
+  for (const auto& [field, value, seen] : segments_) {
+    if (field == kVersionField && value != kMissingValue && value != kOtherValue) {
+      versions.Note(value, seen);
+    }
+  }
 }
 
 }  // namespace cutoffd

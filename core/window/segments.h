@@ -2,16 +2,28 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "core/bytes.h"
 #include "core/scored.h"
+#include "core/spec.h"
+#include "core/window/versions.h"
 
 namespace cutoffd {
+
+struct SegmentName {
+  SegmentId id = kAllSegment;
+  std::string field;  // Empty for `all`.
+  std::string value;
+
+  [[nodiscard]] std::string Text() const {
+    return field.empty() ? std::string(kAllSegmentName) : field + '=' + value;
+  }
+};
 
 // Numbers the values of a monitor's segment fields, up to a cap for each field.
 class Segments {
@@ -27,14 +39,21 @@ class Segments {
   // Frees the places, and the numbers, of values with no event from `time` on.
   void ForgetBefore(Time time);
 
-  // `all`, then the segments of each configured field by value, each with its name.
-  [[nodiscard]] std::vector<std::pair<SegmentId, std::string>> List() const;
+  // `all`, then the segments of each configured field by value.
+  [[nodiscard]] std::vector<SegmentName> List() const;
+  // Among those of List.
+  [[nodiscard]] std::optional<SegmentId> Find(std::string_view name) const;
+  // Versions have bins as fine as `all`, since thresholds are read from them.
+  [[nodiscard]] bool HasThreeDigits(SegmentId id) const {
+    return id == kAllSegment || segments_[id].field == kVersionField;
+  }
+  void NoteVersions(Versions& versions) const;
 
  private:
   struct Segment {
     std::string field;  // Empty if the number is free.
     std::string value;
-    Time newest;
+    Span seen;  // From its first event to its last.
   };
   struct Field {
     std::string name;
@@ -43,7 +62,7 @@ class Segments {
 
   void Index();
 
-  std::vector<Segment> segments_{{"all", "", Time::max()}};  // By number.
+  std::vector<Segment> segments_{{"all", "", {Time(), Time::max()}}};  // By number.
   std::vector<Field> fields_;
   size_t max_values_ = 0;
 };

@@ -150,14 +150,22 @@ Span Timeline::Locate(Window window, Time clock) const {
   return {std::min(span.start, span.end), span.end};
 }
 
-std::vector<CellTally> Timeline::Sum(SegmentId segment, Span span) const {
+Span Timeline::Widen(Span span) const {
+  const auto around = [&](Time edge) {
+    const Slice* cut = Straddling(edge);
+    return cut != nullptr ? cut->span : Span{edge, edge};
+  };
+  return {around(span.start).start, around(span.end).end};
+}
+
+std::vector<std::string_view> Timeline::Histograms(SegmentId segment, Span span) const {
   std::vector<std::string_view> histograms;
   for (auto it = slices_.lower_bound(span.start); it != slices_.end() && it->first < span.end;
        ++it) {
     const auto found = it->second.packed.find(segment);
     if (found != it->second.packed.end()) histograms.emplace_back(found->second.runs);
   }
-  return SumPacked(histograms);
+  return histograms;
 }
 
 void Timeline::Save(StateChanges& changes) {

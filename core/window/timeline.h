@@ -32,15 +32,17 @@ class Timeline {
     }
     current_->recent.Add(uint64_t{segment} << Cell::kBits | cell.Code(), change);
   }
-  // Packs what was added. Sum sees only what has been packed.
+  // Packs what was added. Histograms gives only what has been packed.
   void Pack();
   [[nodiscard]] size_t UnpackedCells() const;
 
   // Where the window lies. If it was configured after its slices had widened, it covers whole
   // slices only; a mature one first tries a wider step.
   [[nodiscard]] Span Locate(Window window, Time clock) const;
-  // `span` must come from Locate.
-  [[nodiscard]] std::vector<CellTally> Sum(SegmentId segment, Span span) const;
+  // The least span that holds `span` and cuts no slice in two.
+  [[nodiscard]] Span Widen(Span span) const;
+  // The packed histograms of the slices in a span from Locate or Widen. They last until a change.
+  [[nodiscard]] std::vector<std::string_view> Histograms(SegmentId segment, Span span) const;
   [[nodiscard]] size_t PackedBytes() const;
 
   // Lists what has changed since the last call.

@@ -23,6 +23,14 @@ Duration DurationArgument(std::string_view option, const std::string& text) {
       fmt::format("{}: expected a duration such as 90s, 36h or 7d, but found '{}'", option, text));
 }
 
+std::optional<double> NumberArgument(std::string_view option, const std::string& text,
+                                     double lowest, double highest) {
+  const std::optional<double> number = ParseNumber(text);
+  if (text.empty() || (number >= lowest && number <= highest)) return number;
+  throw UsageError(fmt::format("{}: expected a number from {:g} to {:g}, but found '{}'", option,
+                               lowest, highest, text));
+}
+
 void PrintResult(std::string_view text) {
   OutputFile out("-");
   out.Write(text);

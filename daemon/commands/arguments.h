@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ namespace cutoffd {
 [[nodiscard]] Time TimeArgument(std::string_view option, const std::string& text,
                                 const std::string& zone);
 [[nodiscard]] Duration DurationArgument(std::string_view option, const std::string& text);
+// None for an empty text.
+[[nodiscard]] std::optional<double> NumberArgument(std::string_view option, const std::string& text,
+                                                   double lowest, double highest);
 
 // Writes a command's result to standard output. Throws if that fails, as on a full disk.
 void PrintResult(std::string_view text);

@@ -54,6 +54,37 @@ void AddReplay(CLI::App& app) {
   command.add_flag("--json", o.json, "Print the whole report as JSON");
 }
 
+void AddEvaluate(CLI::App& app) {
+  auto [command, o] = AddCommand(
+      app, "evaluate", "Give exact figures and thresholds for one labeled file", EvaluateCommand);
+  const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  add("file", o.file, "FILE", "CSV or JSON Lines, plain or gzip; - is standard input")->required();
+  add("--score", o.score, "COLUMN", "[score]");
+  add("--label", o.label, "COLUMN", "[label]");
+  add("--weight", o.weight, "COLUMN", "How many events a row stands for");
+  add("--amount", o.amount, "COLUMN", "For recall and costs by amount");
+  add("--positive", o.positive, "VALUE", "The positive label, unless labels are 0/1 or true/false");
+  add("--scale", o.scale, "SCALE", "probability, logit or raw [probability]");
+  add("--threshold", o.threshold, "SCORE", "Today's threshold [0.5]");
+  add("--cost-fp", o.cost_fp, "COST", "Of flagging a negative [1]");
+  add("--cost-tp", o.cost_tp, "COST", "Of flagging a positive [0]");
+  add("--cost-fn", o.cost_fn, "COST", "Of missing a positive [1, or 0 with the next]");
+  add("--cost-fn-per-amount", o.cost_fn_per_amount, "FACTOR",
+      "A miss also costs this times its amount");
+  add("--min-recall", o.min_recall, "SHARE", "A limit on the recommended threshold");
+  add("--min-precision", o.min_precision, "SHARE", "Likewise");
+  add("--max-fpr", o.max_fpr, "SHARE", "Likewise");
+  add("--max-flagged", o.max_flagged, "ROWS", "Likewise; below 1, a share of the file");
+  add("--test", o.test, "FILE", "Measure the saving on this file [cross-fit]");
+  command.add_option("--steps", o.steps, "Add the curve at N evenly spaced thresholds")
+      ->type_name("N")
+      ->check(CLI::Range(2, 1'000'001));
+  command.add_flag("--curve", o.curve, "Add the curve at every distinct score");
+  command.add_flag("--json", o.json, "Print JSON");
+}
+
 void AddSimulate(CLI::App& app) {
   auto [command, o] = AddCommand(
       app, "simulate", "Write seeded synthetic traffic to files or Kafka", SimulateCommand);
@@ -92,6 +123,7 @@ int RunCommandLine(int argc, const char* const* argv) try {
   app.require_subcommand(1);
   AddDaemonCommands(app);
   AddReplay(app);
+  AddEvaluate(app);
   AddSimulate(app);
   try {
     app.parse(argc, argv);

@@ -25,6 +25,31 @@ struct ReplayOptions {
 };
 void ReplayCommand(const ReplayOptions& options);
 
+// Numbers are text here, and empty if not given.
+struct EvaluateOptions {
+  std::string file;
+  std::string test;
+  std::string score = "score";
+  std::string label = "label";
+  std::string weight;
+  std::string amount;
+  std::string positive;
+  std::string scale = "probability";
+  std::string threshold;
+  std::string cost_fp;
+  std::string cost_tp;
+  std::string cost_fn;
+  std::string cost_fn_per_amount;
+  std::string min_recall;
+  std::string min_precision;
+  std::string max_fpr;
+  std::string max_flagged;
+  size_t steps = 0;
+  bool curve = false;
+  bool json = false;
+};
+void EvaluateCommand(const EvaluateOptions& options);
+
 struct SimulateOptions {
   std::string scores;
   std::string labels;

@@ -71,6 +71,11 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     for (const FieldPath& path : settings.segments) {
       scores.segments.push_back(field(path, Need::kExpected));
     }
+    for (const PointSpec& point : monitor.spec.points) {
+      const std::optional<FieldPath>& path = settings.threshold_fields[scores.points.size()];
+      scores.points.push_back({point.threshold});
+      if (path) scores.points.back().field = field(*path, Need::kExpected);
+    }
     if (const auto& when = settings.blocked_when) {
       scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};
     }
@@ -140,6 +145,24 @@ bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
   return true;
 }
 
+bool EventDecoder::Judge(const Scores& scores, const Record& record, Event& event) {
+  for (size_t tier = 0; tier < scores.points.size(); ++tier) {
+    const auto& [rule, field] = scores.points[tier];
+    std::optional<double> threshold = rule.standard;
+    if (field) {
+      const std::string_view text = field->In(record);
+      if (rule.kind == Threshold::Kind::kByValue) {
+        threshold = rule.For(Comparable(text.empty() ? kMissingValue : text));
+      } else if (!text.empty()) {
+        threshold = ParseNumber(text);
+      }
+      if (!threshold) return Refuse(Rejection::kBadScore, *field, record);
+    }
+    if (event.score >= threshold) event.flagged |= static_cast<uint8_t>(1U << tier);
+  }
+  return true;
+}
+
 void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   Event event;
   if (!ReadId(scores.stream, record, event)) return;
@@ -149,6 +172,7 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
     return;
   }
   event.score = *score + 0.0;  // Makes -0 into 0.
+  if (!Judge(scores, record, event)) return;
   if (scores.weight && !scores.weight->In(record).empty()) {
     const auto weight = FixedPoint(scores.weight->In(record), kMaxWeight, kWeightUnit);
     if (!weight) {

@@ -65,12 +65,17 @@ class EventDecoder {
 
     [[nodiscard]] bool Admits(const Record& record) const;
   };
+  struct Point {
+    Threshold threshold;
+    std::optional<Field> field;
+  };
   struct Scores {
     Stream stream;
     Field score;
     std::optional<Field> amount;
     std::optional<Field> weight;
     std::vector<Field> segments;
+    std::vector<Point> points;
     std::optional<Test> blocked_when;
     std::optional<double> blocked_from;
     double lowest = 0;
@@ -90,6 +95,7 @@ class EventDecoder {
   bool ReadId(const Stream& stream, const Record& record, Event& event);
   bool ReadTime(const Stream& stream, const Record& record, std::optional<Time> otherwise,
                 Event& event);
+  bool Judge(const Scores& scores, const Record& record, Event& event);
   bool Refuse(Rejection reason, const Field& field, const Record& record);
 
   std::optional<Scores> scores_;

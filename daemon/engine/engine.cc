@@ -34,7 +34,7 @@ Intake* Engine::Find(const std::string& monitor) const {
   return found == intakes_.end() ? nullptr : found->get();
 }
 
-void Engine::Configure(std::span<const MonitorSettings> monitors) {
+void Engine::Configure(std::span<const MonitorSettings> monitors, const Now& now) {
   std::vector<std::unique_ptr<Intake>> next(monitors.size());
   for (size_t i = 0; i < monitors.size(); ++i) {
     const std::string& name = monitors[i].spec.name;
@@ -56,7 +56,7 @@ void Engine::Configure(std::span<const MonitorSettings> monitors) {
     if (kept != monitors.end()) next[kept - monitors.begin()] = std::move(intake);
   }
   intakes_ = std::move(next);
-  for (size_t i = 0; i < monitors.size(); ++i) intakes_[i]->Configure(monitors[i]);
+  for (size_t i = 0; i < monitors.size(); ++i) intakes_[i]->Configure(monitors[i], now);
 }
 
 void Engine::SetNow(const Now& now) {

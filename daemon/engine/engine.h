@@ -24,11 +24,13 @@ class Engine {
 
   // Applies all of the settings or, throwing a UsageError, none. If there are monitors already, a
   // checkpoint must come just before. One that is left out keeps its state until that expires.
-  void Configure(std::span<const MonitorSettings> monitors);
+  void Configure(std::span<const MonitorSettings> monitors, const Now& now);
   [[nodiscard]] bool HasState(const std::string& monitor) const;
 
   // In the order of the settings.
   [[nodiscard]] std::span<const std::unique_ptr<Intake>> Intakes() const { return intakes_; }
+  // Null unless it is configured.
+  [[nodiscard]] Intake* Find(const std::string& monitor) const;
   void SetNow(const Now& now);
   [[nodiscard]] std::vector<MonitorReport> Report(Refresh refresh);
 
@@ -39,7 +41,6 @@ class Engine {
   [[nodiscard]] uint64_t DiskBytes() { return store_.Tables().DiskBytes(); }
 
  private:
-  [[nodiscard]] Intake* Find(const std::string& monitor) const;
   void EraseExpiredMonitors();
 
   Store store_;

@@ -19,12 +19,12 @@ Intake::Intake(Database& database, const std::string& name, const StateRecords& 
   }
 }
 
-void Intake::Configure(const MonitorSettings& settings) {
+void Intake::Configure(const MonitorSettings& settings, const Now& now) {
   Invariant(batch_.Events().empty(), "events are applied under the config that decoded them");
   settings_ = settings;
-  monitor_.Configure(settings.spec);
+  monitor_.Configure(settings.spec, now.wall);
   progress_ = {};
-  progress_.SetUptime(now_.uptime);
+  SetNow(now);
 }
 
 void Intake::SetNow(const Now& now) {
@@ -72,6 +72,11 @@ MonitorReport Intake::Report(Refresh refresh) {
     report.counts.rejected.try_emplace(source.stream.topic);
   }
   return report;
+}
+
+Inquiry Intake::Ask(const Question& question) {
+  Flush();
+  return monitor_.Ask(question);
 }
 
 std::optional<SortedFile> Intake::Prepare(StateChanges& changes) {

@@ -28,7 +28,7 @@ class Intake {
     return monitor_.Conflict(settings.spec);
   }
   // Forgets the tracks, so the source must be made anew. Nothing may be waiting to be flushed.
-  void Configure(const MonitorSettings& settings);
+  void Configure(const MonitorSettings& settings, const Now& now);
   [[nodiscard]] const MonitorSettings& GetSettings() const { return settings_; }
 
   [[nodiscard]] Progress& Tracks() { return progress_; }
@@ -45,6 +45,7 @@ class Intake {
   // Moves the clock and applies the accepted events.
   void Flush();
   [[nodiscard]] MonitorReport Report(Refresh refresh);
+  [[nodiscard]] Inquiry Ask(const Question& question);
 
   // A checkpoint is Prepare, then committing what it gave, then Finish.
   [[nodiscard]] std::optional<SortedFile> Prepare(StateChanges& changes);

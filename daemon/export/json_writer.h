@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "core/time.h"
 
@@ -35,6 +36,7 @@ class JsonWriter {
   void Value(const std::optional<T>& value) {
     value ? Value(*value) : Null();
   }
+  void Value(std::monostate /*nothing*/) { Null(); }
   void Null() { writer_.Null(); }
 
   JsonWriter& Key(std::string_view key) {
@@ -45,6 +47,11 @@ class JsonWriter {
     writer_.StartObject();
     write_members();
     writer_.EndObject();
+  }
+  // Writes null if there is no value.
+  template <typename T>
+  void ObjectOf(const std::optional<T>& value, const auto& write_members) {
+    value ? Object([&] { write_members(*value); }) : Null();
   }
   void Array(const auto& items, const auto& write_item) {
     writer_.StartArray();

@@ -12,5 +12,7 @@ namespace cutoffd {
 [[nodiscard]] std::string MetricsText(const Status* status);
 
 void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor);
+void AddQualityMetrics(Scrape& scrape, const MonitorReport& monitor, const QualityRow& row,
+                       const Scrape::Labels& labels);
 
 }  // namespace cutoffd

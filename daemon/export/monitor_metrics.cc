@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "daemon/decode/text.h"
 #include "daemon/export/metrics.h"
 
 namespace cutoffd {
@@ -31,12 +34,58 @@ void AddCounts(Scrape& scrape, const MonitorReport& monitor, const Labels& label
                       by_reason.at(reason));
     }
   }
-  for (const PointReport& point : monitor.points) {
-    const Labels of_point = With(labels, "point", point.name);
+  for (size_t tier = 0; tier < monitor.points.size(); ++tier) {
     scrape.AddCount("cutoffd_flagged_total", "Scores at or above the threshold then in force.",
-                    of_point, point.flagged);
-    scrape.Add("cutoffd_threshold", "The threshold in force.",
-               With(of_point, "segment", kAllSegmentName), point.threshold);
+                    With(labels, "point", monitor.points[tier].name), monitor.flagged[tier]);
+  }
+}
+
+void AddThresholds(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  for (const TrafficRow& row : monitor.traffic) {
+    if (row.window != monitor.traffic[0].window) continue;
+    for (size_t tier = 0; tier < row.points.size(); ++tier) {
+      scrape.Add("cutoffd_threshold", "The threshold in force, where the segment has one.",
+                 With(With(labels, "segment", row.segment), "point", monitor.points[tier].name),
+                 row.points[tier].threshold);
+    }
+  }
+}
+
+void AddVersions(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  for (const VersionReport& version : monitor.versions) {
+    const std::string segment = fmt::format("{}={}", kVersionField, version.name);
+    // A retired version's series go when its windows are empty.
+    if (std::ranges::count(monitor.traffic, segment, &TrafficRow::segment) == 0) continue;
+    for (size_t tier = 0; tier < version.points.size(); ++tier) {
+      const Labels own = With(With(labels, "segment", segment), "point", monitor.points[tier].name);
+      scrape.Add(
+          "cutoffd_matching_threshold",
+          "The threshold at which this version would flag the share that the previous one did.",
+          own, version.points[tier].matching_threshold);
+      scrape.Add("cutoffd_version_approved", "Whether the version is in the point's approved_for.",
+                 own, version.points[tier].approved);
+    }
+  }
+}
+
+std::string ValueText(const Change::Value& value) {
+  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr ? *text : "";
+}
+
+void AddChanges(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  constexpr size_t kChangesShown = 20;
+  std::set<std::array<std::string, 4>> shown;
+  for (auto it = monitor.changes.rbegin();
+       it != monitor.changes.rend() && shown.size() < kChangesShown; ++it) {
+    const std::string from = Printable(ValueText(it->from));
+    const std::string to = Printable(ValueText(it->to));
+    if (!shown.insert({it->what, it->point, from, to}).second) continue;
+    scrape.Add("cutoffd_change_timestamp_seconds", "When a setting or the model version changed.",
+               With(With(With(With(labels, "what", it->what), "point", it->point), "from", from),
+                    "to", to),
+               UnixSeconds(it->time));
   }
 }
 
@@ -55,71 +104,6 @@ void AddTraffic(Scrape& scrape, const MonitorReport& monitor, const TrafficRow& 
   }
 }
 
-void AddOptimum(Scrape& scrape, const std::optional<Cut>& cut, const Labels& labels, bool whole) {
-  if (!cut) return;
-  scrape.Add("cutoffd_optimal_threshold",
-             "The threshold of least cost by the rule. Absent where that is to flag nothing.",
-             labels, cut->threshold);
-  if (!whole) return;
-  scrape.Add("cutoffd_optimal_cost", "The window's cost at the rule's threshold.", labels,
-             cut->cost);
-  scrape.Add("cutoffd_optimal_precision_ratio", "Precision at the rule's threshold.", labels,
-             cut->Precision());
-  scrape.Add("cutoffd_optimal_recall_ratio", "Recall at the rule's threshold.", labels,
-             cut->Recall());
-}
-
-void AddPoint(Scrape& scrape, const PointEvaluation& point, const Labels& labels, bool whole) {
-  const Cut& cut = point.deployed;
-  scrape.Add("cutoffd_precision_ratio", "The share of flagged events that were positive.", labels,
-             cut.Precision());
-  scrape.Add("cutoffd_recall_ratio", "The share of positives that were flagged.", labels,
-             cut.Recall());
-  scrape.Add("cutoffd_false_positive_ratio", "The share of negatives that were flagged.", labels,
-             cut.Fpr());
-  scrape.Add("cutoffd_cost", "The window's total cost as deployed, in the config's unit.", labels,
-             cut.cost);
-  for (const auto& [cell, weight] :
-       {std::pair("tp", cut.tp), {"fp", cut.fp}, {"tn", cut.tn}, {"fn", cut.fn}}) {
-    scrape.Add("cutoffd_confusion_events", "The confusion matrix as deployed, weighted.",
-               With(labels, "cell", cell), weight);
-  }
-  AddOptimum(scrape, point.analytic, With(labels, "rule", "analytic"), whole);
-  AddOptimum(scrape, point.empirical, With(labels, "rule", "empirical"), whole);
-}
-
-void AddQuality(Scrape& scrape, const MonitorReport& monitor, const QualityRow& row,
-                const Labels& labels) {
-  const Evaluation& figures = row.evaluation;
-  const bool whole = row.segment == kAllSegmentName;
-  scrape.Add("cutoffd_roc_auc", "Area under the ROC curve.", labels, figures.roc_auc);
-  scrape.Add("cutoffd_roc_auc_error_bound", "The most that binning can have moved the ROC AUC.",
-             labels, figures.roc_auc_error_bound);
-  scrape.Add("cutoffd_average_precision", "Average precision. Chance is the prevalence.", labels,
-             figures.average_precision);
-  scrape.Add("cutoffd_prevalence_ratio", "The share of positives, weighted.", labels,
-             figures.Prevalence());
-  scrape.Add("cutoffd_label_coverage_ratio",
-             "The share of the window's events that are in its quality figures.", labels,
-             row.LabelCoverage());
-  for (size_t tier = 0; tier < figures.points.size(); ++tier) {
-    AddPoint(scrape, figures.points[tier], With(labels, "point", monitor.points[tier].name), whole);
-  }
-  if (!whole) return;
-  scrape.Add("cutoffd_positive_events", "Positives in the window, weighted.", labels,
-             figures.positives);
-  scrape.Add("cutoffd_negative_events", "Negatives in the window, weighted.", labels,
-             figures.negatives);
-  scrape.AddCount("cutoffd_blocked_events", "Blocked events in the window.", labels, row.blocked);
-  scrape.Add("cutoffd_unblocked_only",
-             "1 if the figures leave out blocked traffic, with no holdout.", labels,
-             row.unblocked_only);
-  scrape.Add("cutoffd_window_start_timestamp_seconds", "Where the quality window starts.", labels,
-             UnixSeconds(row.span.start));
-  scrape.Add("cutoffd_window_end_timestamp_seconds", "Where the quality window ends.", labels,
-             UnixSeconds(row.span.end));
-}
-
 }  // namespace
 
 void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
@@ -131,12 +115,15 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   scrape.Add("cutoffd_history_memory_bytes", "Memory held by the monitor's histograms.", labels,
              static_cast<double>(monitor.histogram_bytes));
   AddCounts(scrape, monitor, labels);
+  AddThresholds(scrape, monitor, labels);
+  AddVersions(scrape, monitor, labels);
+  AddChanges(scrape, monitor, labels);
   const auto of_row = [&](const auto& row) {
     return With(With(labels, "segment", row.segment), "window", row.window);
   };
   for (const TrafficRow& row : monitor.traffic) AddTraffic(scrape, monitor, row, of_row(row));
   for (const QualityRow& row : monitor.quality) {
-    AddQuality(scrape, monitor, row, With(of_row(row), "basis", Name(row.basis)));
+    AddQualityMetrics(scrape, monitor, row, With(of_row(row), "basis", Name(row.basis)));
   }
 }
 

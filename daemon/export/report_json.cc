@@ -1,58 +1,50 @@
 #include "daemon/export/report_json.h"
 
-#include "daemon/export/json_writer.h"
+#include "daemon/export/evaluation_json.h"
 
 namespace cutoffd {
 namespace {
 
-void WriteCut(JsonWriter& json, const std::optional<Cut>& cut) {
-  if (!cut) return json.Null();
-  json.Object([&] {
-    json.Key("threshold").Value(cut->threshold);
-    json.Key("tp").Value(cut->tp);
-    json.Key("fp").Value(cut->fp);
-    json.Key("tn").Value(cut->tn);
-    json.Key("fn").Value(cut->fn);
-    json.Key("precision").Value(cut->Precision());
-    json.Key("recall").Value(cut->Recall());
-    json.Key("fpr").Value(cut->Fpr());
-    json.Key("cost").Value(cut->cost);
-  });
-}
-
-template <typename Point>
-void WritePoints(JsonWriter& json, std::span<const PointReport> names,
-                 const std::vector<Point>& points, const auto& write_members) {
-  json.Key("points").Object([&] {
-    for (size_t tier = 0; tier < points.size(); ++tier) {
-      json.Key(names[tier].name).Object([&] { write_members(points[tier]); });
-    }
-  });
-}
-
-void WriteEvaluation(JsonWriter& json, const Evaluation& evaluation,
-                     std::span<const PointReport> names) {
-  json.Key("positives").Value(evaluation.positives);
-  json.Key("negatives").Value(evaluation.negatives);
-  json.Key("prevalence").Value(evaluation.Prevalence());
-  json.Key("roc_auc").Value(evaluation.roc_auc);
-  json.Key("roc_auc_error_bound").Value(evaluation.roc_auc_error_bound);
-  json.Key("average_precision").Value(evaluation.average_precision);
-  WritePoints(json, names, evaluation.points, [&](const PointEvaluation& point) {
-    WriteCut(json.Key("deployed"), point.deployed);
-    json.Key("optimal").Object([&] {
-      WriteCut(json.Key("analytic"), point.analytic);
-      WriteCut(json.Key("empirical"), point.empirical);
-    });
-  });
-}
-
-void WriteWindow(JsonWriter& json, const auto& row) {
+void WriteSpan(JsonWriter& json, const auto& row) {
   json.Key("segment").Value(row.segment);
-  json.Key("window").Value(row.window);
+  if (!row.window.empty()) json.Key("window").Value(row.window);
   json.Key("start").Value(row.span.start);
   json.Key("end").Value(row.span.end);
   json.Key("events").Value(row.events);
+}
+
+void WriteQuality(JsonWriter& json, const QualityRow& row, std::span<const PointSpec> points) {
+  WriteSpan(json, row);
+  json.Key("basis").Value(Name(row.basis));
+  json.Key("blocked").Value(row.blocked);
+  json.Key("label_coverage").Value(row.LabelCoverage());
+  json.Key("covers").Value(row.unblocked_only ? "unblocked" : "all");
+  WriteEvaluation(json, row.evaluation, points);
+}
+
+void WriteVersion(JsonWriter& json, const VersionReport& version,
+                  std::span<const PointSpec> points) {
+  json.Key("version").Value(version.name);
+  json.Key("since").Value(version.since);
+  json.Key("previous").Value(version.previous);
+  WritePoints(json, points, [&](size_t tier) {
+    const VersionPoint& point = version.points[tier];
+    json.Key("approved").Value(point.approved);
+    json.Key("flagged_rate").Value(point.flagged_rate);
+    json.Key("previous_flagged_rate").Value(point.previous_flagged_rate);
+    json.Key("matching_threshold").Value(point.matching_threshold);
+  });
+}
+
+void WriteChange(JsonWriter& json, const Change& change) {
+  const auto write_value = [&](const auto& value) { json.Value(value); };
+  json.Key("time").Value(change.time);
+  json.Key("what").Value(change.what);
+  json.Key("point").Value(change.point.empty() ? std::nullopt : std::optional(change.point));
+  json.Key("from");
+  std::visit(write_value, change.from);
+  json.Key("to");
+  std::visit(write_value, change.to);
 }
 
 void WriteCounts(JsonWriter& json, const Counts& counts) {
@@ -75,21 +67,29 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
       std::chrono::floor<std::chrono::seconds>(monitor.clock).time_since_epoch().count());
   json.Key("caught_up").Value(monitor.caught_up);
   json.Key("counts").Object([&] { WriteCounts(json, monitor.counts); });
-  json.Key("traffic").Objects(monitor.traffic, [&](const TrafficRow& row) {
-    WriteWindow(json, row);
-    WritePoints(json, monitor.points, row.points, [&](const PointTraffic& point) {
-      json.Key("flagged").Value(point.flagged);
-      json.Key("flagged_rate").Value(point.FlaggedRate());
+  WritePoints(json, monitor.points, [&](size_t tier) {
+    const PointSpec& point = monitor.points[tier];
+    json.Key("threshold").Value(point.threshold.Uniform());
+    json.Key("approved_by")
+        .Value(point.approved_by.empty() ? std::nullopt : std::optional(point.approved_by));
+    json.Key("approved_for").Array(point.approved_for, [&](const std::string& v) {
+      json.Value(v);
     });
   });
-  json.Key("quality").Objects(monitor.quality, [&](const QualityRow& row) {
-    WriteWindow(json, row);
-    json.Key("basis").Value(Name(row.basis));
-    json.Key("blocked").Value(row.blocked);
-    json.Key("label_coverage").Value(row.LabelCoverage());
-    json.Key("covers").Value(row.unblocked_only ? "unblocked" : "all");
-    WriteEvaluation(json, row.evaluation, monitor.points);
+  json.Key("traffic").Objects(monitor.traffic, [&](const TrafficRow& row) {
+    WriteSpan(json, row);
+    WritePoints(json, monitor.points, [&](size_t tier) {
+      json.Key("flagged").Value(row.points[tier].flagged);
+      json.Key("flagged_rate").Value(row.points[tier].FlaggedRate());
+    });
   });
+  json.Key("quality").Objects(monitor.quality,
+                              [&](const auto& row) { WriteQuality(json, row, monitor.points); });
+  json.Key("versions").Objects(monitor.versions, [&](const auto& v) {
+    WriteVersion(json, v, monitor.points);
+  });
+  json.Key("changes").Objects(monitor.changes,
+                              [&](const auto& change) { WriteChange(json, change); });
   json.Key("missing_bases").Objects(monitor.missing_bases, [&](const MissingBasis& missing) {
     json.Key("basis").Value(Name(missing.basis));
     json.Key("reason").Value(missing.reason);
@@ -105,6 +105,16 @@ std::string ReportJson(std::span<const MonitorReport> monitors) {
     json.Key("monitors").Objects(monitors, [&](const auto& monitor) {
       WriteMonitor(json, monitor);
     });
+  });
+  return json.Finish();
+}
+
+std::string AnswerJson(const Inquiry& inquiry, const Answer& answer) {
+  JsonWriter json;
+  json.Object([&] {
+    json.Key("monitor").Value(inquiry.spec.name);
+    WriteQuality(json, answer.row, inquiry.spec.points);
+    WriteCurve(json, answer.curve);
   });
   return json.Finish();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/export/advice_text.h"
 #include "daemon/export/text_table.h"
 
 namespace cutoffd {
@@ -30,14 +31,11 @@ std::string Summary(const MonitorReport& monitor) {
 
 std::string Traffic(const MonitorReport& monitor) {
   std::vector<std::string> heading{"segment", "window", "events"};
-  for (const PointReport& point : monitor.points) heading.push_back("flagged: " + point.name);
+  for (const PointSpec& point : monitor.points) heading.push_back("flagged: " + point.name);
   TextTable table(heading, 2);
   for (const TrafficRow& row : monitor.traffic) {
     std::vector<std::string> cells{row.segment, row.window, to_string(row.events)};
-    for (const PointTraffic& point : row.points) {
-      const std::optional<double> rate = point.FlaggedRate();
-      cells.push_back(rate ? fmt::format("{:.2f}%", 100 * *rate) : "-");
-    }
+    for (const PointTraffic& point : row.points) cells.push_back(Percent(point.FlaggedRate()));
     table.Add(cells);
   }
   return table.Render();
@@ -50,31 +48,41 @@ std::string Ranking(const MonitorReport& monitor) {
   for (const QualityRow& row : monitor.quality) {
     const Evaluation& figures = row.evaluation;
     table.Add({row.segment, row.window, std::string(Name(row.basis)), to_string(row.events),
-               Quantity(figures.positives), Quantity(figures.negatives), Decimals(figures.roc_auc),
-               Decimals(figures.average_precision), Decimals(figures.Prevalence())});
+               Quantity(figures.positives.weight), Quantity(figures.negatives.weight),
+               Decimals(figures.roc_auc), Decimals(figures.average_precision),
+               Decimals(figures.Prevalence())});
   }
   return table.Render();
 }
 
-std::string Cuts(const MonitorReport& monitor) {
-  TextTable table({"point", "window", "basis", "cut", "threshold", "tp", "fp", "fn", "precision",
-                   "recall", "cost"},
-                  4);
+// For each point, on the row that has the most to say: mature if that has events, and the longest.
+std::string Thresholds(const MonitorReport& monitor) {
+  const auto weight = [](const QualityRow& row) {
+    const bool usable = row.segment == kAllSegmentName && row.counted > 0;
+    return std::tuple(usable, row.basis == Basis::kMature, row.counted);
+  };
+  const auto row = std::ranges::max_element(monitor.quality, {}, weight);
+  if (row == monitor.quality.end() || !std::get<0>(weight(*row))) return "";
+  std::string out;
   for (size_t tier = 0; tier < monitor.points.size(); ++tier) {
-    for (const QualityRow& row : monitor.quality) {
-      if (row.segment != kAllSegmentName || row.counted == 0) continue;
-      const auto add = [&](std::string_view name, const std::optional<Cut>& cut) {
-        if (!cut) return;
-        table.Add({monitor.points[tier].name, row.window, std::string(Name(row.basis)),
-                   std::string(name),
-                   cut->threshold ? fmt::format("{:g}", *cut->threshold) : "none",
-                   Quantity(cut->tp), Quantity(cut->fp), Quantity(cut->fn),
-                   Decimals(cut->Precision()), Decimals(cut->Recall()), Quantity(cut->cost)});
-      };
-      const PointEvaluation& point = row.evaluation.points[tier];
-      add("deployed", point.deployed);
-      add("analytic", point.analytic);
-      add("empirical", point.empirical);
+    out += fmt::format("\nThresholds for {}, on the {} {} window\n", monitor.points[tier].name,
+                       Name(row->basis), row->window);
+    out += AdviceText(row->evaluation.points[tier], monitor.points[tier].limits,
+                      {.flags = "flags a day", .held_out = "held-out events"});
+  }
+  return out;
+}
+
+std::string Versions(const MonitorReport& monitor) {
+  TextTable table({"version", "since", "after", "point", "flagged", "before", "threshold to match"},
+                  4);
+  for (const VersionReport& version : monitor.versions) {
+    for (size_t tier = 0; version.previous && tier < version.points.size(); ++tier) {
+      const VersionPoint& point = version.points[tier];
+      table.Add({version.name, FormatTime(version.since), *version.previous,
+                 monitor.points[tier].name, Percent(point.flagged_rate),
+                 Percent(point.previous_flagged_rate),
+                 point.matching_threshold ? ThresholdText(point.matching_threshold) : "-"});
     }
   }
   return table.Render();
@@ -96,7 +104,8 @@ std::string Notes(const MonitorReport& monitor) {
 }  // namespace
 
 std::string ReportText(const MonitorReport& monitor) {
-  return Summary(monitor) + Traffic(monitor) + Ranking(monitor) + Cuts(monitor) + Notes(monitor);
+  return Summary(monitor) + Traffic(monitor) + Ranking(monitor) + Thresholds(monitor) +
+         Versions(monitor) + Notes(monitor);
 }
 
 }  // namespace cutoffd

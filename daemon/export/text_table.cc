@@ -32,6 +32,13 @@ std::string Decimals(std::optional<double> value, int decimals) {
   return value ? fmt::format("{:.{}f}", *value, decimals) : "-";
 }
 
+std::string Percent(std::optional<double> share) {
+  if (!share) return "-";
+  // Two significant digits at least, since fraud rates are small.
+  return *share != 0 && std::abs(*share) < 1e-3 ? fmt::format("{:.2g}%", 100 * *share)
+                                                : fmt::format("{:.2f}%", 100 * *share);
+}
+
 std::string Quantity(std::optional<double> value) {
   return Decimals(value, value && *value == std::floor(*value) ? 0 : 2);
 }

@@ -23,6 +23,7 @@ class TextTable {
 
 // Each gives "-" for what is undefined.
 [[nodiscard]] std::string Decimals(std::optional<double> value, int decimals = 4);
+[[nodiscard]] std::string Percent(std::optional<double> share);
 // A count, weighted count or cost: whole if it is, or else to two decimals.
 [[nodiscard]] std::string Quantity(std::optional<double> value);
 

@@ -2,11 +2,21 @@
 
 #include "daemon/export/metrics.h"
 #include "daemon/export/report_json.h"
+#include "daemon/http/curve.h"
 
 namespace cutoffd::http {
+namespace {
 
-Response Route(const StatusBoard& board, std::string_view target) {
-  const std::string_view path = target.substr(0, target.find('?'));
+constexpr std::string_view kCurvePath = "/api/v1/curve";
+
+std::string_view PathOf(std::string_view target) { return target.substr(0, target.find('?')); }
+
+}  // namespace
+
+bool IsSlow(std::string_view target) { return PathOf(target) == kCurvePath; }
+
+Response Route(const StatusBoard& board, Mailbox& mailbox, std::string_view target) {
+  const std::string_view path = PathOf(target);
   const std::shared_ptr<const Status> status = board.Latest();
   const Response loading{.status = 503, .body = "Loading the state.\n"};
   if (path == "/metrics") {
@@ -15,13 +25,16 @@ Response Route(const StatusBoard& board, std::string_view target) {
   }
   if (path == "/-/healthy") return {.body = "Healthy.\n"};
   if (path == "/-/ready") return status ? Response{.body = "Ready.\n"} : loading;
+  if (path == kCurvePath)
+    return status ? CurveResponse(mailbox, target.substr(path.size())) : loading;
   if (path == "/api/v1/report") {
     return status
                ? Response{.content_type = "application/json", .body = ReportJson(status->monitors)}
                : loading;
   }
-  return {.status = path == "/" ? 200U : 404U,
-          .body = "cutoffd serves /metrics, /api/v1/report, /-/healthy and /-/ready.\n"};
+  return {
+      .status = path == "/" ? 200U : 404U,
+      .body = "cutoffd serves /metrics, /api/v1/report, /api/v1/curve, /-/healthy and /-/ready.\n"};
 }
 
 }  // namespace cutoffd::http

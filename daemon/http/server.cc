@@ -2,7 +2,9 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/read.hpp>
@@ -23,24 +25,62 @@ using asio::ip::tcp;
 using boost::system::error_code;
 
 constexpr size_t kMaxConnections = 128;
+constexpr size_t kMaxSlowRequests = 16;
 constexpr auto kDeadline = std::chrono::seconds(30);
+
+// Runs the handler, on the server's thread or in the slow lane.
+class Dispatcher {
+ public:
+  Dispatcher(asio::io_context& context, Handler handler, TargetTest is_slow)
+      : context_(&context), handler_(std::move(handler)), is_slow_(is_slow) {}
+
+  // Calls `respond` on the server's thread.
+  void Dispatch(std::string target, std::function<void(Response)> respond) {
+    if (!is_slow_(target)) return respond(Handle(target));
+    if (waiting_ == kMaxSlowRequests) {
+      return respond({.status = 503, .body = "Too many such requests are waiting; try again.\n"});
+    }
+    ++waiting_;
+    asio::post(
+        slow_lane_, [this, target = std::move(target), respond = std::move(respond)]() mutable {
+          asio::post(*context_,
+                     [this, response = Handle(target), respond = std::move(respond)]() mutable {
+                       --waiting_;
+                       respond(std::move(response));
+                     });
+        });
+  }
+
+ private:
+  Response Handle(std::string_view target) try {
+    return handler_(target);
+  } catch (const std::exception& failure) {
+    log::Error("cannot answer an HTTP request: {}", failure.what());
+    return {.status = 500, .body = "The log has the cause.\n"};
+  }
+
+  asio::io_context* context_;
+  Handler handler_;
+  TargetTest is_slow_;
+  size_t waiting_ = 0;
+  asio::thread_pool slow_lane_{1};
+};
 
 // One request and its response. Beast limits the header to 8 KiB, and refuses any body.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, const Handler& handler)
+  Connection(tcp::socket socket, Dispatcher& dispatcher)
       : socket_(std::move(socket)),
         deadline_(socket_.get_executor(), kDeadline),
-        handler_(&handler) {}
+        dispatcher_(&dispatcher) {}
 
   void Start() {
     deadline_.async_wait([weak = weak_from_this()](error_code error) {
       if (const auto self = weak.lock(); self && !error) self->Close();
     });
     beast::async_read_header(
-        socket_, buffer_, parser_, [self = shared_from_this()](error_code error, size_t) {
-          self->Respond(error ? Response{.status = 400, .body = "Bad request.\n"} : self->Answer());
-        });
+        socket_, buffer_, parser_,
+        [self = shared_from_this()](error_code error, size_t) { self->Answer(error); });
   }
 
   void Close() {
@@ -49,18 +89,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
-  Response Answer() {
+  void Answer(error_code error) {
+    if (error) return Respond({.status = 400, .body = "Bad request.\n"});
     const auto& request = parser_.get();
     if (request.method() != beast::verb::get && request.method() != beast::verb::head) {
       response_.set(beast::field::allow, "GET, HEAD");
-      return {.status = 405, .body = "Only GET and HEAD are served.\n"};
+      return Respond({.status = 405, .body = "Only GET and HEAD are served.\n"});
     }
-    try {
-      return (*handler_)({request.target().data(), request.target().size()});
-    } catch (const std::exception& failure) {
-      log::Error("cannot answer an HTTP request: {}", failure.what());
-      return {.status = 500, .body = "The log has the cause.\n"};
-    }
+    dispatcher_->Dispatch(
+        std::string(request.target()),
+        [self = shared_from_this()](Response answer) { self->Respond(std::move(answer)); });
   }
 
   void Respond(Response answer) {
@@ -75,7 +113,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   tcp::socket socket_;
   asio::steady_timer deadline_;
-  const Handler* handler_;
+  Dispatcher* dispatcher_;
   boost::beast::flat_buffer buffer_;
   beast::request_parser<beast::empty_body> parser_;
   beast::response<beast::string_body> response_;
@@ -85,7 +123,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Server::Impl {
  public:
-  Impl(const Address& address, Handler handler) : handler_(std::move(handler)) {
+  Impl(const Address& address, Handler handler, TargetTest is_slow)
+      : dispatcher_(context_, std::move(handler), is_slow) {
     try {
       const auto endpoints =
           tcp::resolver(context_).resolve(address.host, std::to_string(address.port));
@@ -111,7 +150,7 @@ class Server::Impl {
   void Accept() {
     acceptor_.async_accept([this](error_code error, tcp::socket socket) {
       if (!error) {
-        Admit(std::make_shared<Connection>(std::move(socket), handler_));
+        Admit(std::make_shared<Connection>(std::move(socket), dispatcher_));
         return Accept();
       }
       // Most likely out of file descriptors. Trying again at once would spin.
@@ -131,8 +170,8 @@ class Server::Impl {
     connection->Start();
   }
 
-  Handler handler_;
-  asio::io_context context_{1};
+  asio::io_context context_;
+  Dispatcher dispatcher_;
   tcp::acceptor acceptor_{context_};
   asio::steady_timer pause_{context_};
   std::deque<std::weak_ptr<Connection>> open_;
@@ -140,8 +179,8 @@ class Server::Impl {
   std::jthread thread_;
 };
 
-Server::Server(const Address& address, Handler handler)
-    : impl_(std::make_unique<Impl>(address, std::move(handler))) {}
+Server::Server(const Address& address, Handler handler, TargetTest is_slow)
+    : impl_(std::make_unique<Impl>(address, std::move(handler), is_slow)) {}
 
 Server::~Server() = default;
 

@@ -18,11 +18,14 @@ struct Response {
 // Takes the request's target: its path and query.
 using Handler = std::function<Response(std::string_view target)>;
 
-// Serves GET and HEAD on a thread of its own, on which it calls the handler.
+using TargetTest = bool (*)(std::string_view target);
+
+// Serves GET and HEAD on a thread of its own. Slow targets are handled one at a time on a second,
+// so that they never hold up a scrape.
 class Server {
  public:
   // Throws if it cannot listen.
-  Server(const Address& address, Handler handler);
+  Server(const Address& address, Handler handler, TargetTest is_slow);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

@@ -46,7 +46,7 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
     throw UsageError(fmt::format("--state-dir is not empty: it has state of monitor '{}' already",
                                  monitor.spec.name));
   }
-  engine.Configure({&monitor, 1});
+  engine.Configure({&monitor, 1}, {.wall = wall});
   Intake& intake = *engine.Intakes()[0];
 
   FileEvents events(monitor, wall, job.now);

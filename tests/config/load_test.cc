@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(an_unknown_key_names_its_line_and_the_nearest_key) {
   BOOST_CHECK_EQUAL(
       MonitorError("operating_points: {a: {treshold: 0.5}}"),
       "operating_points.a.treshold: unknown key 'treshold'; the nearest is 'threshold' "
-      "(valid here: threshold, costs, cost_ratio)");
+      "(valid here: threshold, costs, cost_ratio, limits, approved_by, approved_for)");
 }
 
 BOOST_AUTO_TEST_CASE(a_repeated_key_names_both_lines) {

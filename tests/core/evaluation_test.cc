@@ -18,21 +18,23 @@ struct Case {
 
 PointSpec Point(double threshold, double false_positive, double false_negative,
                 double true_positive = 0) {
-  return {"point", threshold, Costs{{false_positive}, {true_positive}, {false_negative}}};
+  return {"point", {threshold}, Costs{{false_positive}, {true_positive}, {false_negative}}};
 }
 
 Evaluation EvaluationOf(std::vector<Case> cases, const std::vector<PointSpec>& points,
                         Scale scale = Scale::kProbability, std::optional<double> unseen = {}) {
   std::ranges::sort(cases, std::greater(), &Case::score);
-  std::vector<JudgedStep> steps;
+  Evidence evidence{.scale = scale, .unseen_from = unseen};
   for (const Case& c : cases) {
-    JudgedStep& step = steps.emplace_back(JudgedStep{{.threshold = c.score}, 0xFF, 0});
-    (c.positive ? step.step.positive : step.step.negative) = {c.weight, c.weight * c.amount};
+    JudgedStep& step = evidence.steps.emplace_back(JudgedStep{{c.score, c.score}, 1, 0xFF, 0});
+    (c.positive ? step.step.positive : step.step.negative) = {c.weight, c.weight * c.weight,
+                                                              c.weight * c.amount};
     for (size_t tier = 0; tier < points.size(); ++tier) {
-      if (c.score >= points[tier].threshold) step.flagged |= static_cast<TierSet>(1U << tier);
+      if (c.score >= points[tier].threshold.standard)
+        step.flagged |= static_cast<TierSet>(1U << tier);
     }
   }
-  return Evaluate(steps, points, scale, unseen);
+  return Evaluate(evidence, points);
 }
 
 std::vector<Case> RandomCases(Random& random) {
@@ -122,7 +124,7 @@ BOOST_AUTO_TEST_CASE(the_empirical_cut_of_each_tier_is_the_highest_of_the_cheape
       double best = kNothing;
       for (int step = 19; step >= 0; --step)
         best = cost(step / 20.0) < cost(best) ? step / 20.0 : best;
-      const Cut cut = figures.points[tier].empirical.value();
+      const Cut cut = figures.points[tier].advice.By(Rule::kEmpirical).value();
       BOOST_CHECK_EQUAL(cut.threshold.value_or(kNothing), best);
       BOOST_CHECK_EQUAL(cut.cost.value(), cost(best));
       BOOST_CHECK_EQUAL(figures.points[tier].deployed.cost.value(), TwoTierCost(cases, 0.3, 0.7));
@@ -132,12 +134,17 @@ BOOST_AUTO_TEST_CASE(the_empirical_cut_of_each_tier_is_the_highest_of_the_cheape
 
 BOOST_AUTO_TEST_CASE(costs_that_tie_but_for_rounding_go_to_the_higher_threshold) {
   const std::vector<Case> cases{{0.9, false}, {0.8, true}, {0.7, true}, {0.6, true}};
-  BOOST_CHECK(!EvaluationOf(cases, {Point(0.5, 0.3, 0.1)}).points[0].empirical.value().threshold);
+  BOOST_CHECK(!EvaluationOf(cases, {Point(0.5, 0.3, 0.1)})
+                   .points[0]
+                   .advice.By(Rule::kEmpirical)
+                   .value()
+                   .threshold);
 }
 
 BOOST_AUTO_TEST_CASE(the_analytic_threshold_breaks_even_against_the_tier_below) {
   const auto analytic = [](const std::vector<PointSpec>& points, Scale scale) {
-    const std::optional<Cut> cut = EvaluationOf({}, points, scale).points.back().analytic;
+    const std::optional<Cut> cut =
+        EvaluationOf({}, points, scale).points.back().advice.By(Rule::kAnalytic);
     return cut ? cut->threshold.value() : -99;
   };
   BOOST_CHECK_EQUAL(analytic({Point(0.5, 1, 19)}, Scale::kProbability), 0.05);
@@ -151,19 +158,20 @@ BOOST_AUTO_TEST_CASE(the_analytic_threshold_breaks_even_against_the_tier_below) 
 
 BOOST_AUTO_TEST_CASE(undefined_figures_are_absent_and_their_counts_are_not) {
   const Evaluation figures =
-      EvaluationOf({{0.2, false}}, {Point(0.5, 1, 1), {"unpriced", 0.9, {}}});
+      EvaluationOf({{0.2, false}}, {Point(0.5, 1, 1), {"unpriced", {0.9}, {}}});
   BOOST_CHECK(!figures.roc_auc && !figures.roc_auc_error_bound && !figures.average_precision);
   const Cut& cut = figures.points[0].deployed;
   BOOST_CHECK(!cut.Precision() && !cut.Recall());
   BOOST_CHECK_EQUAL(cut.tn, 1);
-  BOOST_CHECK(!figures.points[1].empirical && !figures.points[1].analytic);
-  BOOST_CHECK(!EvaluationOf({}, {Point(0.5, 1, 1)}).points[0].empirical);
+  BOOST_CHECK(!figures.points[1].advice.By(Rule::kEmpirical) &&
+              !figures.points[1].advice.By(Rule::kAnalytic));
+  BOOST_CHECK(!EvaluationOf({}, {Point(0.5, 1, 1)}).points[0].advice.By(Rule::kEmpirical));
 }
 
 BOOST_AUTO_TEST_CASE(no_cut_is_chosen_above_where_outcomes_are_hidden) {
   const Evaluation figures =
       EvaluationOf({{0.7, false}, {0.1, false}}, {Point(0.5, 1, 1)}, Scale::kProbability, 0.8);
-  BOOST_CHECK_EQUAL(figures.points[0].empirical.value().threshold.value(), 0.8);
+  BOOST_CHECK_EQUAL(figures.points[0].advice.By(Rule::kEmpirical).value().threshold.value(), 0.8);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

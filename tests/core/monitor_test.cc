@@ -81,8 +81,8 @@ BOOST_AUTO_TEST_CASE(a_new_maturity_applies_to_history) {
   BOOST_CHECK(report.missing_bases.at(1).expected == FloorTo(kNow + 41 * kDay, kDay));
   rig.Reload(config("2d"));
   report = rig.Report();
-  BOOST_CHECK_EQUAL(Quality(report, "30d", Basis::kMature).evaluation.negatives, 18);
-  BOOST_CHECK_EQUAL(Quality(report, "1d", Basis::kMature).evaluation.negatives, 1);
+  BOOST_CHECK_EQUAL(Quality(report, "30d", Basis::kMature).evaluation.negatives.weight, 18);
+  BOOST_CHECK_EQUAL(Quality(report, "1d", Basis::kMature).evaluation.negatives.weight, 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_longer_horizon_takes_out_only_what_was_put_in) {
@@ -93,7 +93,7 @@ BOOST_AUTO_TEST_CASE(a_longer_horizon_takes_out_only_what_was_put_in) {
   rig.Reload(Config(kLabels));
   Label(rig, 1, 0, kNow - kDay);
   BOOST_CHECK_EQUAL(rig.Report().counts.late_labels, 0);
-  BOOST_CHECK_EQUAL(Observed(rig).positives, 1);
+  BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_source_can_be_added_below_an_old_one) {
@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(a_source_can_be_added_below_an_old_one) {
   Label(rig, 1, 1);
   rig.Reload(Config("labels: {sources: [{topic: reviews}, {topic: l}], unlabeled: unknown}"));
   Label(rig, 1, 0, kNow + hours(1), "reviews");
-  BOOST_CHECK_EQUAL(Observed(rig).positives, 1);
+  BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
 }
 
 BOOST_AUTO_TEST_CASE(changes_that_would_misread_the_state_are_refused) {
@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(blocked_events_stay_out_unless_a_holdout_stands_in_for_them
   QualityRow row = Quality(rig.Report(), "7d", Basis::kMature);
   BOOST_CHECK(row.events == 2 && row.blocked == 1 && row.unblocked_only);
   BOOST_CHECK(!row.evaluation.points[0].deployed.Precision());
-  BOOST_CHECK(row.evaluation.points[0].empirical.value().threshold == 0.9);
+  BOOST_CHECK(row.evaluation.points[0].advice.By(Rule::kEmpirical).value().threshold == 0.9);
 
   Score(rig, 3, 0.95, then, R"(,"w":20)");
   Label(rig, 3, 1);
@@ -175,7 +175,7 @@ BOOST_AUTO_TEST_CASE(a_system_clock_that_jumps_ahead_and_back_deletes_nothing) {
   rig.SetWall(kNow);
   Label(rig, 0, 1);
   BOOST_CHECK_EQUAL(Quality(rig.Report(), "7d", Basis::kObserved).events, 41);
-  BOOST_CHECK_EQUAL(Observed(rig).positives, 1);
+  BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_repeat_of_a_forgotten_id_is_expired_and_not_counted_twice) {

@@ -26,7 +26,7 @@ size_t SaveInto(StateRecords& records, Timeline& timeline) {
 
 int64_t Events(const Timeline& timeline, Span span) {
   int64_t events = 0;
-  for (const CellTally& cell : timeline.Sum(0, span)) events += cell.tally.events;
+  for (const CellTally& cell : SumPacked(timeline.Histograms(0, span))) events += cell.tally.events;
   return events;
 }
 
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(sums_beyond_64_bits_are_exact) {
   timeline.Pack();
   for (int n = 0; n < 100; ++n) timeline.Add(kNow, 0, {}, -huge);
   timeline.Pack();
-  const auto cells = timeline.Sum(0, {Time(), kLatestTime});
+  const auto cells = SumPacked(timeline.Histograms(0, {Time(), kLatestTime}));
   BOOST_CHECK((cells.at(0).tally == Tally{.events = 1, .amount = 1}));
 }
 

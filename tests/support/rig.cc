@@ -24,16 +24,15 @@ Rig::Rig(const std::string& yaml, Time wall) : settings_(SettingsOf(yaml)), now_
 }
 
 void Rig::Configure() {
-  engine_->Configure(settings_.monitors);
+  engine_->Configure(settings_.monitors, now_);
   feeds_ = TopicFeed::ForAll(engine_->Intakes());
   for (TopicFeed& feed : feeds_) feed.SetBacklog(0, false);
-  engine_->SetNow(now_);
 }
 
 void Rig::Reload(const std::string& yaml) {
   engine_->Checkpoint();
   const Settings next = SettingsOf(yaml);
-  engine_->Configure(next.monitors);
+  engine_->Configure(next.monitors, now_);
   settings_ = next;
   Configure();
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/report.h"
+#include "core/spec.h"
+#include "core/window/history.h"
+
+namespace cutoffd {
+
+// Sets each model version whose events are still kept beside the one before it, oldest first.
+// A retrained model scores differently, so a threshold that stays put flags another share.
+[[nodiscard]] std::vector<VersionReport> CompareVersions(const MonitorSpec& spec,
+                                                         const History& history);
+
+}  // namespace cutoffd

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "core/report.h"
+#include "core/spec.h"
+#include "core/window/lineups.h"
+
+namespace cutoffd {
+
+// A copy of one segment's quality cells over a span. It is quick to take, and any thread can read
+// it.
+struct Excerpt {
+  Span span;
+  double days = 0;  // Of the span, leaving out what is before the first event or after the clock.
+  bool three_digits = false;
+  std::string cells;  // A packed histogram.
+  Lineups lineups;
+};
+
+struct Reading {
+  Coverage coverage;
+  Evidence evidence;
+};
+
+[[nodiscard]] Reading Read(const Excerpt& excerpt, const MonitorSpec& spec);
+
+}  // namespace cutoffd

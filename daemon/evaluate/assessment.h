@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/evaluation.h"
+#include "daemon/evaluate/labeled_file.h"
+
+namespace cutoffd {
+
+inline constexpr uint8_t kFileFolds = 5;
+
+struct AssessmentJob {
+  PointSpec point;  // Its limit on flags is for the whole file.
+  Scale scale = Scale::kProbability;
+  bool curve = false;
+  size_t steps = 0;  // If not 0, the curve is at this many evenly spaced thresholds.
+};
+
+// The exact figures of one labeled file.
+struct Assessment {
+  std::string file;
+  std::optional<std::string> test_file;
+  int64_t rows = 0;
+  int64_t skipped = 0;
+  Scale scale = Scale::kProbability;
+  PointSpec point;
+  Evaluation evaluation;
+  std::optional<std::vector<Cut>> curve;
+  std::vector<std::string> warnings;  // Sentences.
+};
+
+// Scores that cannot be probabilities are taken as raw, with a warning.
+[[nodiscard]] Assessment Assess(LabeledFile file, std::optional<LabeledFile> test,
+                                const AssessmentJob& job);
+
+}  // namespace cutoffd

@@ -1,0 +1,108 @@
+#include "daemon/export/evaluation_json.h"
+
+#include <functional>
+
+namespace cutoffd {
+namespace {
+
+void WriteCut(JsonWriter& json, const std::optional<Cut>& maybe) {
+  json.ObjectOf(maybe, [&](const Cut& cut) {
+    json.Key("threshold").Value(cut.threshold);
+    json.Key("tp").Value(cut.tp);
+    json.Key("fp").Value(cut.fp);
+    json.Key("tn").Value(cut.tn);
+    json.Key("fn").Value(cut.fn);
+    json.Key("precision").Value(cut.Precision());
+    json.Key("recall").Value(cut.Recall());
+    json.Key("amount_recall").Value(cut.AmountRecall());
+    json.Key("fpr").Value(cut.Fpr());
+    json.Key("cost").Value(cut.cost);
+    json.Key("flagged_per_day").Value(cut.flagged_per_day);
+  });
+}
+
+void WriteMiss(JsonWriter& json, const Miss& miss) {
+  WriteCut(json.Key("nearest"), miss.nearest);
+  json.Key("best").Object([&] {
+    for (const Limit limit : kLimits) {
+      if (miss.best[limit]) json.Key(Name(limit)).Value(miss.best[limit]);
+    }
+  });
+}
+
+void WritePoint(JsonWriter& json, const PointEvaluation& point) {
+  const Advice& advice = point.advice;
+  WriteCut(json.Key("deployed"), point.deployed);
+  json.Key("optimal").Object([&] {
+    for (const Rule rule : kRules) WriteCut(json.Key(Name(rule)), advice.By(rule));
+  });
+  json.Key("not_recommended")
+      .Value(advice.withheld.empty() ? std::nullopt : std::optional(advice.withheld));
+  json.Key("near_optimal").ObjectOf(advice.near_optimal, [&](const NearOptimal& range) {
+    json.Key("lowest").Value(range.lowest);
+    json.Key("highest").Value(range.highest);
+  });
+  json.Key("limits_missed").ObjectOf(advice.miss, [&](const Miss& miss) { WriteMiss(json, miss); });
+  const std::optional<HeldOut>& held_out = point.held_out;
+  json.Key("held_out_saving").Value(held_out ? std::optional(held_out->Saving()) : std::nullopt);
+  json.Key("held_out_saving_ratio").Value(held_out ? held_out->SavingRatio() : std::nullopt);
+}
+
+void WriteCalibration(JsonWriter& json, const Calibration& calibration) {
+  const auto write_band = [&](const Band& band) {
+    json.Key("from").Value(band.from);
+    json.Key("weight").Value(band.Weight());
+    json.Key("predicted").Value(band.predicted);
+    json.Key("observed").Value(band.Observed());
+  };
+  json.Key("reliability").Objects(calibration.reliability, write_band);
+  json.Key("isotonic").Objects(calibration.isotonic, write_band);
+  json.Key("platt").ObjectOf(calibration.platt, [&](const Platt& platt) {
+    json.Key("intercept").Value(platt.intercept);
+    json.Key("slope").Value(platt.slope);
+  });
+}
+
+}  // namespace
+
+void WriteEvaluation(JsonWriter& json, const Evaluation& evaluation,
+                     std::span<const PointSpec> points) {
+  json.Key("positives").Value(evaluation.positives.weight);
+  json.Key("negatives").Value(evaluation.negatives.weight);
+  json.Key("prevalence").Value(evaluation.Prevalence());
+  json.Key("roc_auc").Value(evaluation.roc_auc);
+  json.Key("roc_auc_interval");
+  if (evaluation.roc_auc_interval) {
+    json.Array(*evaluation.roc_auc_interval, [&](double end) { json.Value(end); });
+  } else {
+    json.Null();
+  }
+  json.Key("roc_auc_standard_error").Value(evaluation.roc_auc_standard_error);
+  json.Key("roc_auc_error_bound").Value(evaluation.roc_auc_error_bound);
+  json.Key("partial_auc").Value(evaluation.partial_auc);
+  json.Key("average_precision").Value(evaluation.average_precision);
+  json.Key("brier").Value(evaluation.brier);
+  json.Key("calibration_error").Value(evaluation.calibration_error);
+  if (evaluation.calibration) {
+    json.Key("calibration").Object([&] { WriteCalibration(json, *evaluation.calibration); });
+  }
+  WritePoints(json, points, [&](size_t tier) { WritePoint(json, evaluation.points[tier]); });
+}
+
+void WriteCurve(JsonWriter& json, std::span<const Cut> curve) {
+  const auto column = [&](std::string_view name, auto figure) {
+    json.Key(name).Array(curve, [&](const Cut& cut) { json.Value(std::invoke(figure, cut)); });
+  };
+  json.Key("curve").Object([&] {
+    column("threshold", &Cut::threshold);
+    column("tp", &Cut::tp);
+    column("fp", &Cut::fp);
+    column("recall", &Cut::Recall);
+    column("fpr", &Cut::Fpr);
+    column("precision", &Cut::Precision);
+    column("amount_recall", &Cut::AmountRecall);
+    column("cost", &Cut::cost);
+  });
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,123 @@
+#include "daemon/http/curve.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <charconv>
+#include <map>
+
+#include "config/values.h"
+#include "daemon/decode/text.h"
+#include "daemon/decode/timestamp.h"
+#include "daemon/export/json_writer.h"
+#include "daemon/export/report_json.h"
+
+namespace cutoffd::http {
+namespace {
+
+constexpr const char* kJson = "application/json";
+
+std::string PercentDecoded(std::string_view text) {
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view hex = text.substr(i + 1, 2);
+    unsigned char byte = 0;
+    if (text[i] == '%' &&
+        std::from_chars(hex.begin(), hex.end(), byte, 16).ptr == hex.begin() + 2) {
+      out += static_cast<char>(byte);
+      i += 2;
+    } else {
+      out += text[i] == '+' ? ' ' : text[i];
+    }
+  }
+  return out;
+}
+
+// An empty parameter counts as left out.
+class Parameters {
+ public:
+  explicit Parameters(std::string_view query) {
+    const std::string text(query.substr(query.empty() ? 0 : 1));
+    for (const std::string& pair : std::vector<std::string>(absl::StrSplit(text, '&'))) {
+      const size_t equals = std::min(pair.find('='), pair.size());
+      if (equals + 1 >= pair.size()) continue;
+      values_[PercentDecoded(pair.substr(0, equals))] = PercentDecoded(pair.substr(equals + 1));
+    }
+  }
+
+  std::optional<std::string> Text(const std::string& name) {
+    known_.push_back(name);
+    const auto value = values_.extract(name);
+    return value ? std::optional(value.mapped()) : std::nullopt;
+  }
+
+  auto Parsed(const std::string& name, std::string_view expected, const auto& parse) {
+    const std::optional<std::string> text = Text(name);
+    const auto value = text ? parse(*text) : std::nullopt;
+    if (!text || value) return value;
+    throw BadQuestion(
+        fmt::format("`{}`: expected {}, but found '{}'", name, expected, Printable(*text)));
+  }
+
+  void RefuseTheRest() const {
+    if (values_.empty()) return;
+    throw BadQuestion(fmt::format("unknown parameter '{}'; the valid ones are {}",
+                                  Printable(values_.begin()->first), fmt::join(known_, ", ")));
+  }
+
+ private:
+  std::map<std::string, std::string> values_;
+  std::vector<std::string> known_;
+};
+
+std::optional<Basis> ParseBasis(const std::string& text) {
+  for (const Basis basis : {Basis::kObserved, Basis::kMature}) {
+    if (text == Name(basis)) return basis;
+  }
+  return std::nullopt;
+}
+
+std::optional<Time> ParseTime(const std::string& text) {
+  const std::optional<Time> time = ParseTimestamp(text, absl::UTCTimeZone());
+  return time ? std::optional(std::min(*time, kLatestTime)) : time;
+}
+
+std::optional<double> ParseCost(const std::string& text) {
+  const std::optional<double> cost = ParseNumber(text);
+  return cost >= 0.0 && cost <= kMaxCost ? cost : std::nullopt;
+}
+
+Question ReadQuestion(Parameters& parameters) {
+  constexpr std::string_view kATime = "Unix seconds or an ISO 8601 time";
+  constexpr std::string_view kACost = "a number from 0 to 1e12";
+  return {.segment = parameters.Text("segment").value_or(std::string(kAllSegmentName)),
+          .basis = parameters.Parsed("basis", "observed or mature", ParseBasis),
+          .from = parameters.Parsed("from", kATime, ParseTime),
+          .to = parameters.Parsed("to", kATime, ParseTime),
+          .point = parameters.Text("point"),
+          .cost_fp = parameters.Parsed("cost_fp", kACost, ParseCost),
+          .cost_fn = parameters.Parsed("cost_fn", kACost, ParseCost),
+          .cost_fn_per_amount = parameters.Parsed("cost_fn_per_amount", kACost, ParseCost)};
+}
+
+Response Failure(unsigned status, std::string_view cause) {
+  JsonWriter json;
+  json.Object([&] { json.Key("error").Value(cause); });
+  return {status, kJson, json.Finish()};
+}
+
+}  // namespace
+
+Response CurveResponse(Mailbox& mailbox, std::string_view query) try {
+  Parameters parameters(query);
+  std::string monitor = parameters.Text("monitor").value_or("");
+  Question question = ReadQuestion(parameters);
+  parameters.RefuseTheRest();
+  const std::optional<Inquiry> inquiry = mailbox.Ask(std::move(monitor), std::move(question));
+  if (!inquiry) return Failure(503, "the engine is busy or stopping; try again");
+  return {200, kJson, AnswerJson(*inquiry, AnswerTo(*inquiry))};
+} catch (const BadQuestion& bad) {
+  return Failure(400, bad.what());
+}
+
+}  // namespace cutoffd::http
