@@ -38,12 +38,13 @@ std::vector<KafkaProperty> ReadProperties(const Node& node) {
   std::vector<KafkaProperty> properties;
   for (const Node& entry : Entries(node)) {
     if (entry.kind != Node::Kind::kScalar) entry.FailExpecting("one value");
-    if (std::ranges::find(kOwnProperties, entry.key) != kOwnProperties.end()) {
+    const std::string name = entry.key.starts_with("topic.") ? entry.key.substr(6) : entry.key;
+    if (std::ranges::find(kOwnProperties, name) != kOwnProperties.end()) {
       entry.Fail(
           "cutoffd sets this itself: it keeps its own offsets, starts from the earliest, and takes "
           "`kafka.brokers` and `kafka.group_id`; remove it");
     }
-    properties.push_back({KeyText(entry), entry.text, entry.Location()});
+    properties.push_back({KeyText(entry), entry.text, entry.written, entry.Location()});
   }
   return properties;
 }

@@ -54,6 +54,10 @@ void ReadSource(const Node& node, bool needs_topics, MonitorSettings& monitor) {
                {"negative", [&](const Node& n) { spec.negative = Values(n); }},
                {"every_record", read_every_record}});
   SeparateClasses(node, spec);
+  if (needs_topics && source.stream.topic == monitor.scores.stream.topic &&
+      source.LabelsEveryScore(monitor.scores)) {
+    node.Fail("on the scores' topic, `every_record` needs a `where` that tells labels from scores");
+  }
 
   std::vector<SourceSpec>& specs = monitor.spec.sources;
   const std::string base = spec.name.empty() ? "labels" : spec.name;
@@ -84,7 +88,7 @@ void ReadBlocked(const Node& node, MonitorSettings& monitor) {
     node.Fail(fmt::format("expected one of {}", kForms));
   }
   if (!scores.blocked_from) scores.blocked_when = condition;
-  monitor.spec.blocking = Blocking::kSome;
+  monitor.spec.blocking = scores.blocked_from ? Blocking::kByScore : Blocking::kByField;
 }
 
 }  // namespace

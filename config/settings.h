@@ -44,6 +44,11 @@ struct SourceSettings {
   StreamSettings stream;
   FieldPath label = FieldPath::Named("label");
   std::optional<bool> every_record_positive;
+
+  // Whether, in one topic or file with these scores, each of them would pass for one of its labels.
+  [[nodiscard]] bool LabelsEveryScore(const ScoreSettings& scores) const {
+    return every_record_positive && stream.where.empty() && stream.id.text == scores.stream.id.text;
+  }
 };
 
 struct MonitorSettings {
@@ -57,6 +62,7 @@ struct MonitorSettings {
 struct KafkaProperty {
   std::string name;
   std::string value;
+  std::string written;  // Before variables were expanded, and so fit to be shown.
   std::string location;
 };
 

@@ -14,7 +14,10 @@ constexpr std::array kStoredCounts = {&Counts::scores, &Counts::duplicates,
                                       &Counts::missing_amounts};
 
 Exposure ExposureOf(const Event& score, Blocking blocking) {
-  if (blocking == Blocking::kSome && score.weight > kWeightUnit) return Exposure::kHoldout;
+  // A high score does not say whether this one event was let through; the field does.
+  const bool let_through =
+      score.blockable ? blocking == Blocking::kByScore : blocking == Blocking::kByField;
+  if (let_through && score.weight > kWeightUnit) return Exposure::kHoldout;
   return score.blockable ? Exposure::kBlocked : Exposure::kOpen;
 }
 
@@ -25,8 +28,7 @@ Monitor::Monitor(const StateRecords& stored) : audit_(stored), history_(stored) 
   if (record == stored.end()) return;
   ByteReader in(record->second);
   spec_.scale = in.Unsigned<Scale>();
-  spec_.unlabeled = in.Unsigned<Unlabeled>();
-  spec_.blocking = in.Unsigned<Blocking>();
+  blocking_unknown_until_ = in.Instant();
   sources_ = Sources(in);
   for (const auto count : kStoredCounts) counts_.*count = in.Signed();
   for (auto points = in.Unsigned(); points > 0; --points) {
@@ -44,8 +46,7 @@ void Monitor::Save(StateChanges& changes) {
   std::string record;
   ByteWriter out(record);
   out.Unsigned(static_cast<uint64_t>(spec_.scale));
-  out.Unsigned(static_cast<uint64_t>(spec_.unlabeled));
-  out.Unsigned(static_cast<uint64_t>(spec_.blocking));
+  out.Instant(blocking_unknown_until_);
   sources_.Save(out);
   for (const auto count : kStoredCounts) out.Signed(counts_.*count);
   out.Unsigned(flagged_by_point_.size());
@@ -68,8 +69,9 @@ std::optional<std::string> Monitor::Conflict(const MonitorSpec& spec) const {
   if (counts_.scores > 0 && spec.scale != spec_.scale) {
     return fmt::format("`scale` was {}", Name(spec_.scale));
   }
-  if (counts_.scores > 0 && spec.unlabeled == Unlabeled::kNegative &&
-      spec.blocking == Blocking::kSome && spec_.blocking == Blocking::kUnstated) {
+  const Span unknown = history_.Kept({Time(), blocking_unknown_until_});
+  if (unknown.start < unknown.end && spec.unlabeled == Unlabeled::kNegative &&
+      spec.blocking != Blocking::kNever) {
     return "`blocked` was not set, so events that were blocked would now count as negatives";
   }
   return sources_.Conflict(spec.sources);
@@ -109,10 +111,14 @@ bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segm
                 .fingerprint = Fingerprint(event, segment_values),
                 .weight = event.weight,
                 .amount = event.amount};
+  history_.Extend(event.time);
   if (entry.score) {
     ++counts_.duplicates;
     if (!Precedes(scored, *entry.score)) return false;
     history_.Remove(*entry.score, entry.outcome);
+  }
+  if (spec_.blocking == Blocking::kUnstated) {
+    blocking_unknown_until_ = std::max(blocking_unknown_until_, event.time + Duration(1));
   }
   history_.Place(scored, event.flagged, segment_values);
   if (!entry.score) {

@@ -69,6 +69,7 @@ class Monitor {
   Sources sources_;
   std::map<std::string, int64_t> flagged_by_point_;
   std::vector<int64_t*> flagged_by_tier_;  // Into the map.
+  Time blocking_unknown_until_;  // Of the scores that were taken in without a `blocked` rule.
   Audit audit_;
   History history_;
   Reporter reporter_;

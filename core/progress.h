@@ -25,11 +25,18 @@ class Progress {
   // A track that has no backlog, and has had no event for some minutes, stops holding the mark.
   void SetUptime(Uptime now) { now_ = now; }
 
-  void Observe(Track track, Time time) {
+  // Notes an event. False if it is more than `horizon` behind the other data.
+  [[nodiscard]] bool Admit(Track track, Time time, Duration horizon) {
     Recent& recent = tracks_[track];
+    recent.active_at = now_;
+    const bool behind = time < recent.newest - horizon && recent.seen > 1 &&
+                        time < Oldest(1).value_or(time) - horizon;
+    // A run of such events must not become the other data, unless there is too little else to go
+    // by.
+    if (behind && recent.seen >= kRecentEvents) return false;
     recent.times[recent.seen++ % kRecentEvents] = time;
     recent.newest = std::max(recent.newest, time);
-    recent.active_at = now_;
+    return !behind;
   }
 
   // None before the track's first event.
@@ -41,10 +48,6 @@ class Progress {
   [[nodiscard]] std::optional<Time> Clock(Time wall) const;
   // The oldest position among the active tracks, if it is known and rests on enough events.
   [[nodiscard]] std::optional<Time> ExpiryMark() const;
-  // Whether `time`, just observed on `track`, is more than `horizon` behind the other data.
-  [[nodiscard]] bool IsBehind(Track track, Time time, Duration horizon) const {
-    return time < tracks_[track].newest - horizon && time < Oldest(1).value_or(time) - horizon;
-  }
 
  private:
   static constexpr size_t kRecentEvents = 31;

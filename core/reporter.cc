@@ -18,7 +18,7 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
       QualityRow& row = rows.emplace_back();
       row.window = window.name;
       row.basis = basis;
-      row.span = history.Quality().Locate(sliding, history.Clock());
+      row.span = history.Locate(sliding);
     };
     if (spec.unlabeled == Unlabeled::kUnknown) {
       add(Basis::kObserved, Window::Observed(window.length));

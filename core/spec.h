@@ -62,7 +62,7 @@ struct SourceSpec {
 enum class Unlabeled : uint8_t { kUnknown, kNegative };
 
 // `blocked: never` differs from saying nothing: only the first vouches that nothing was blocked.
-enum class Blocking : uint8_t { kUnstated, kNever, kSome };
+enum class Blocking : uint8_t { kUnstated, kNever, kByScore, kByField };
 
 struct MonitorSpec {
   std::string name;

@@ -57,15 +57,14 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
 
   const Timeline& timeline = history.Quality();
   const Time now = history.Clock();
-  const Time oldest = std::min(std::max(history.KeptFrom(), history.Extent().start), now);
-  Span span = timeline.Widen({std::max(question.from.value_or(oldest), history.KeptFrom()),
-                              question.to.value_or(now + Duration(1))});
+  const Time oldest = std::min(history.Extent().start, now);
+  Span span =
+      timeline.Widen({question.from.value_or(oldest), question.to.value_or(now + Duration(1))});
   if (inquiry.basis == Basis::kMature) {
     const Time mature = now - spec.maturity.value();
     span.end = std::min(span.end, timeline.Widen({mature, mature}).start);
   }
-  span.start = std::min(span.start, span.end);
-  inquiry.excerpt = history.Take(*segment, span);
+  inquiry.excerpt = history.Take(*segment, history.Kept(span));
   return inquiry;
 }
 

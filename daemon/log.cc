@@ -9,9 +9,11 @@ namespace cutoffd::log {
 namespace {
 
 spdlog::logger& Logger() {
-  static spdlog::logger logger = [] {
-    spdlog::logger made("cutoffd", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
-    made.set_pattern("%^%l%$: %v");
+  // Never destroyed, since a Kafka client may still be closing when the process exits.
+  static spdlog::logger& logger = *[] {
+    auto* made =
+        new spdlog::logger("cutoffd", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+    made->set_pattern("%^%l%$: %v");
     return made;
   }();
   return logger;

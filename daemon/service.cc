@@ -94,6 +94,7 @@ void Service::Reload() {
 
 void Service::Checkpoint() {
   engine_.Checkpoint();
+  engine_.EraseRemovedMonitors();
   const Now now = Now::Read();
   status_.checkpoint_at = now.wall;
   status_.store_bytes = engine_.DiskBytes();

@@ -15,17 +15,14 @@ Tariff::Tariff(const std::vector<std::optional<Costs>>& tiers) : actions_(1) {
   }
 }
 
-Price Tariff::Gain(size_t tier) const {
-  return actions_[tier].positive - actions_[tier + 1].positive;
-}
-
-Price Tariff::Harm(size_t tier) const {
-  return actions_[tier + 1].negative - actions_[tier].negative;
+Stakes Tariff::StakesOf(size_t tier) const {
+  const Action& below = actions_[tier];
+  const Action& own = actions_[tier + 1];
+  return {below.positive - own.positive, own.negative - below.negative};
 }
 
 std::optional<double> Tariff::BreakEven(size_t tier) const {
-  const Price gain = Gain(tier);
-  const Price harm = Harm(tier);
+  const auto [gain, harm] = StakesOf(tier);
   if (!Prices(tier) || gain.per_amount != 0 || harm.per_amount != 0 || gain.fixed < 0 ||
       harm.fixed < 0) {
     return std::nullopt;
@@ -37,7 +34,8 @@ std::optional<double> Tariff::AnalyticThreshold(size_t tier, Scale scale) const 
   const std::optional<double> probability = BreakEven(tier);
   if (!probability || scale == Scale::kRaw) return std::nullopt;
   if (scale == Scale::kProbability) return probability;
-  const double logit = std::log(Harm(tier).fixed / Gain(tier).fixed);
+  const auto [gain, harm] = StakesOf(tier);
+  const double logit = std::log(harm.fixed / gain.fixed);
   return std::isfinite(logit) ? std::optional(logit) : std::nullopt;
 }
 

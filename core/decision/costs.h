@@ -34,6 +34,12 @@ struct Costs {
   bool operator==(const Costs&) const = default;
 };
 
+// What a tier's action saves on a positive, and adds on a negative, against the tier below.
+struct Stakes {
+  Price gain;
+  Price harm;
+};
+
 // A bit for each tier, the mildest lowest.
 using TierSet = uint8_t;
 
@@ -50,10 +56,8 @@ class Tariff {
     return action.positive.Of(events.positive) + action.negative.Of(events.negative);
   }
 
-  // What this tier's action saves on positives, and adds on negatives, against the tier below.
-  [[nodiscard]] Price Gain(size_t tier) const;
-  [[nodiscard]] Price Harm(size_t tier) const;
-  // The probability at which the two break even. Undefined for per-amount costs, and where one
+  [[nodiscard]] Stakes StakesOf(size_t tier) const;
+  // The probability at which the stakes break even. Undefined for per-amount costs, and where one
   // action is always cheaper.
   [[nodiscard]] std::optional<double> BreakEven(size_t tier) const;
   // That probability as a calibrated score. Undefined for raw scores.

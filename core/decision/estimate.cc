@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <utility>
 
 #include "core/curve/logistic.h"
 
@@ -19,6 +19,8 @@ constexpr int kRounds = 3;
 // The z-score by which the cheapest cut must beat the estimate. It is the best of many cuts, so it
 // always looks somewhat better.
 constexpr double kContradiction = 2.8;
+// The mean square of amounts over their squared mean, as for a log-normal of deviation 1.05.
+constexpr double kAmountSpread = 3;
 
 // Raw scores may be any rising function of the log-odds. These undo the usual ones.
 std::vector<Coordinate> RawCoordinates(const Sweep& sweep) {
@@ -51,22 +53,23 @@ Coordinate StraightestCoordinate(const Sweep& sweep, Scale scale) {
   return std::move(candidates[std::ranges::max_element(fits) - fits.begin()]);
 }
 
-// That of the lowest step whose fitted log-odds reach `log_odds`.
-std::optional<double> ThresholdAt(const Sweep& sweep, const Coordinate& x, const Platt& platt,
-                                  double log_odds) {
-  const auto end =
-      std::ranges::partition_point(x, [&](double v) { return platt.LogOdds(v) >= log_odds; });
-  if (end == x.begin()) return std::nullopt;
-  return sweep.Steps()[end - x.begin() - 1].threshold;
+// How many steps have fitted log-odds that reach `log_odds`.
+size_t StepsFrom(const Coordinate& x, const Platt& platt, double log_odds) {
+  return std::ranges::partition_point(x, [&](double v) { return platt.LogOdds(v) >= log_odds; }) -
+         x.begin();
+}
+
+std::optional<double> ThresholdOf(const Sweep& sweep, size_t steps) {
+  return steps == 0 ? std::nullopt : std::optional(sweep.Steps()[steps - 1].threshold);
 }
 
 double Kernel(double distance, double bandwidth) {
   return std::exp(-std::pow(distance / bandwidth, 2) / 2);
 }
 
-// The log-odds at which flagging pays, by the mean costs around `centre`.
-std::optional<double> BreakEvenNear(std::span<const Group> groups, const TierCuts& cuts,
-                                    double centre, double bandwidth) {
+// The mean gain of flagging a positive, and harm of flagging a negative, around `centre`.
+std::pair<double, double> StakesNear(std::span<const Group> groups, const Stakes& stakes,
+                                     double centre, double bandwidth) {
   Mass positives;
   Mass negatives;
   for (const Group& group : groups) {
@@ -75,50 +78,69 @@ std::optional<double> BreakEvenNear(std::span<const Group> groups, const TierCut
     positives += {.weight = k * group.positive.weight, .amount = k * group.positive.amount};
     negatives += {.weight = k * group.negative.weight, .amount = k * group.negative.amount};
   }
-  const double gain = cuts.GetTariff().Gain(cuts.Tier()).Of(positives) / positives.weight;
-  const double harm = cuts.GetTariff().Harm(cuts.Tier()).Of(negatives) / negatives.weight;
-  return gain > 0 && harm > 0 ? std::optional(std::log(harm / gain)) : std::nullopt;
+  return {stakes.gain.Of(positives) / positives.weight,
+          stakes.harm.Of(negatives) / negatives.weight};
 }
 
 // Moves `centre` to where the local fit breaks even. `unit` is the weight of one effective event.
-std::optional<double> LocalCrossing(std::span<const Group> groups, const TierCuts& cuts,
+std::optional<double> LocalCrossing(std::span<const Group> groups, const Stakes& stakes,
                                     double centre, double bandwidth, double unit) {
   for (int round = 0; round < kRounds; ++round) {
-    const std::optional<double> target = BreakEvenNear(groups, cuts, centre, bandwidth / 2);
-    if (!target) return std::nullopt;
+    const auto [mean_gain, mean_harm] = StakesNear(groups, stakes, centre, bandwidth / 2);
+    if (mean_gain <= 0 || mean_harm <= 0) return std::nullopt;
     std::vector<Sample> samples;
     for (const Group& group : groups) {
       if (std::abs(group.x - centre) > 4 * bandwidth) continue;
+      // Events count by what is at stake on them, since amounts may rise with the score. A fraud
+      // that is not worth flagging counts against.
+      const double gain = stakes.gain.Of(group.positive);
+      const double harm = stakes.harm.Of(group.negative);
       const double k = Kernel(group.x - centre, bandwidth) / unit;
-      samples.push_back({group.x - centre, k * group.positive.weight, k * group.negative.weight});
+      samples.push_back({group.x - centre,
+                         k * (std::max(gain, 0.0) - std::min(harm, 0.0)) / mean_gain,
+                         k * (std::max(harm, 0.0) - std::min(gain, 0.0)) / mean_harm});
     }
     const Coefficients fit = FitLogistic(samples, {centre, 1, 0}, kPriorPrecision).coefficients;
-    centre -=
-        std::clamp((fit[0] - *target) / std::max(fit[1], kLeastSlope), -kLongestMove, kLongestMove);
+    const double move = (std::log(mean_harm / mean_gain) - fit[0]) / std::max(fit[1], kLeastSlope);
+    centre += std::clamp(move, -kLongestMove, kLongestMove);
   }
   return centre;
 }
 
-// Whether the events between the two thresholds show that `cheapest` is really the cheaper.
-bool Contradicts(const TierCuts& cuts, const Sweep& sweep, std::optional<double> cheapest,
-                 std::optional<double> estimate) {
-  constexpr double kNothing = std::numeric_limits<double>::infinity();
-  const auto [low, high] = std::minmax({cheapest.value_or(kNothing), estimate.value_or(kNothing)});
+// How many steps the cut of most gain less harm flags.
+size_t BestSteps(const Sweep& sweep, const Stakes& stakes) {
+  size_t best = 0;
+  double gain = 0;  // Both since the best so far.
+  double harm = 0;
+  for (size_t i = 0; i < sweep.Steps().size(); ++i) {
+    gain += stakes.gain.Of(sweep.Steps()[i].positive);
+    harm += stakes.harm.Of(sweep.Steps()[i].negative);
+    if (gain <= harm) continue;
+    best = i + 1;
+    gain = harm = 0;
+  }
+  return best;
+}
+
+// Whether the events between two cuts show that one is really the cheaper.
+bool Differ(const Sweep& sweep, const Stakes& stakes, size_t steps, size_t other_steps) {
   Mass positives;
   Mass negatives;
-  for (const Step& step : sweep.Steps()) {
-    if (step.threshold < low || step.threshold >= high) continue;
-    positives += step.positive;
-    negatives += step.negative;
+  for (size_t i = std::min(steps, other_steps); i < std::max(steps, other_steps); ++i) {
+    positives += sweep.Steps()[i].positive;
+    negatives += sweep.Steps()[i].negative;
   }
-  const double gain = cuts.GetTariff().Gain(cuts.Tier()).Of(positives);
-  const double harm = cuts.GetTariff().Harm(cuts.Tier()).Of(negatives);
-  // If the two were equally good, the band's gain and harm would be equal but for chance.
-  const Mass& typical = positives.weight > 0 ? positives : sweep.Positives();
-  const double gain_each =
-      cuts.GetTariff().Gain(cuts.Tier()).Of(typical) / std::max(typical.EffectiveCount(), 1.0);
-  const double harm_each = Ratio(harm, negatives.EffectiveCount()).value_or(0);
-  const double variance = (gain + harm) / 2 * (gain_each + harm_each);
+  const auto each = [](const Price& price, const Mass& band, const Mass& all) {
+    const Mass& typical = band.weight > 0 ? band : all;
+    return std::abs(price.Of(typical)) / typical.EffectiveCount() *
+           (price.per_amount != 0 ? kAmountSpread : 1);
+  };
+  // If the two were equally good, the gain and the harm between them would be equal but for chance.
+  const double gain = stakes.gain.Of(positives);
+  const double harm = stakes.harm.Of(negatives);
+  const double variance = (std::abs(gain) + std::abs(harm)) / 2 *
+                          (each(stakes.gain, positives, sweep.Positives()) +
+                           each(stakes.harm, negatives, sweep.Negatives()));
   return std::pow(gain - harm, 2) > kContradiction * kContradiction * variance;
 }
 
@@ -130,31 +152,29 @@ std::optional<Cut> CalibratedCut(const TierCuts& cuts, const Sweep& sweep) {
   const Coordinate x = NaturalCoordinate(sweep, cuts.GetEvidence().scale);
   const Platt platt = FitPlatt(Pool(sweep, x));
   if (!(platt.slope > 0)) return std::nullopt;
-  return cuts.At(ThresholdAt(sweep, x, platt, Logit(*break_even)));
+  return cuts.At(ThresholdOf(sweep, StepsFrom(x, platt, Logit(*break_even))));
 }
 
-std::optional<double> EstimateThreshold(const TierCuts& cuts, const Sweep& sweep,
-                                        std::optional<double> cheapest) {
-  const Coordinate x = StraightestCoordinate(sweep, cuts.GetEvidence().scale);
+std::optional<double> EstimateThreshold(const Sweep& sweep, Scale scale, const Stakes& stakes) {
+  const size_t cheapest = BestSteps(sweep, stakes);
+  const Coordinate x = StraightestCoordinate(sweep, scale);
   std::vector<Group> groups = Pool(sweep, x);
   const Platt platt = FitPlatt(groups);
-  if (!(platt.slope > 0)) return cheapest;
+  if (!(platt.slope > 0)) return ThresholdOf(sweep, cheapest);
   // From here on, places are in the global fit's log-odds, whatever the scale of the scores.
   for (Group& group : groups) group.x = platt.LogOdds(group.x);
 
-  const auto flagged = std::ranges::count_if(
-      sweep.Steps(), [&](const Step& step) { return cheapest && step.threshold >= *cheapest; });
-  const double start = platt.LogOdds(x[std::max<ptrdiff_t>(flagged - 1, 0)]);
+  const double start = platt.LogOdds(x[std::max<size_t>(cheapest, 1) - 1]);
   const Mass& positives = sweep.Positives();
   double bandwidth = kBandwidth * std::pow(50 / positives.EffectiveCount(), 0.2);
   for (int attempt = 0; attempt < 2; ++attempt, bandwidth /= 3) {
     const auto crossing =
-        LocalCrossing(groups, cuts, start, bandwidth, positives.square / positives.weight);
+        LocalCrossing(groups, stakes, start, bandwidth, positives.square / positives.weight);
     if (!crossing) break;
-    const std::optional<double> estimate = ThresholdAt(sweep, x, platt, *crossing);
-    if (!Contradicts(cuts, sweep, cheapest, estimate)) return estimate;
+    const size_t estimate = StepsFrom(x, platt, *crossing);
+    if (!Differ(sweep, stakes, cheapest, estimate)) return ThresholdOf(sweep, estimate);
   }
-  return cheapest;
+  return ThresholdOf(sweep, cheapest);
 }
 
 }  // namespace cutoffd

@@ -12,9 +12,10 @@ namespace cutoffd {
 // fit does not rise with the score.
 [[nodiscard]] std::optional<Cut> CalibratedCut(const TierCuts& cuts, const Sweep& sweep);
 
-// Our best estimate of the threshold of least cost, from a parabola fitted to the log-odds around
-// it. It gives way to `cheapest` where the data clearly contradict the fit.
-[[nodiscard]] std::optional<double> EstimateThreshold(const TierCuts& cuts, const Sweep& sweep,
-                                                      std::optional<double> cheapest);
+// Our best estimate of where a tier starts to pay against the one below, from a parabola fitted to
+// the log-odds around it. It gives way to the cheapest cut where the data clearly contradict the
+// fit.
+[[nodiscard]] std::optional<double> EstimateThreshold(const Sweep& sweep, Scale scale,
+                                                      const Stakes& stakes);
 
 }  // namespace cutoffd

@@ -52,35 +52,29 @@ std::optional<Cut> NearestWithin(const TierCuts& cuts, const Limits& limits,
   return nearest ? std::optional(cuts.At(nearest->threshold)) : std::nullopt;
 }
 
+// A cut that flags none of the scores whose outcomes can be seen says only that the best is higher.
+bool IsUnseen(const TierCuts& cuts, const Cut& cut) {
+  const std::optional<double> unseen_from = cuts.GetEvidence().unseen_from;
+  return unseen_from && cut.threshold.value_or(kNothing) >= *unseen_from;
+}
+
 Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
   if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
   if (sweep.Positives().EffectiveCount() < kLeastEvents - 1e-6 ||
       sweep.Negatives().EffectiveCount() < kLeastEvents - 1e-6) {
     return {.withheld = "There are too few events: it takes 30 of each class."};
   }
-  const auto estimate = EstimateThreshold(cuts, sweep, Cheapest(cuts, {}).value().threshold);
+  const auto estimate =
+      EstimateThreshold(sweep, cuts.GetEvidence().scale, cuts.GetTariff().StakesOf(cuts.Tier()));
   const std::optional<Cut> cut = NearestWithin(cuts, limits, estimate);
   if (!cut) return {.withheld = "No threshold meets the limits: the model is the problem."};
-  const std::optional<double> unseen_from = cuts.GetEvidence().unseen_from;
-  if (unseen_from && cut->threshold.value_or(kNothing) >= *unseen_from) {
+  if (IsUnseen(cuts, *cut)) {
     return {.withheld = "It may lie among the blocked scores, whose outcomes cannot be seen."};
   }
   return {cut};
 }
 
-}  // namespace
-
-std::string_view Name(Rule rule) {
-  constexpr std::array<std::string_view, kRules.size()> kNames = {
-      "analytic", "empirical", "calibrated", "youden", "constrained", "recommended"};
-  return kNames.at(static_cast<size_t>(rule));
-}
-
-Recommendation Recommend(const TierCuts& cuts, const Limits& limits) {
-  return RecommendFrom(cuts, cuts.ToSweep(), limits);
-}
-
-Advice Advise(const TierCuts& cuts, const Limits& limits) {
+Advice ApplyRules(const TierCuts& cuts, const Limits& limits) {
   const Sweep sweep = cuts.ToSweep();
   const Tariff& tariff = cuts.GetTariff();
   const Recommendation recommendation = RecommendFrom(cuts, sweep, limits);
@@ -104,6 +98,27 @@ Advice Advise(const TierCuts& cuts, const Limits& limits) {
   by(Rule::kCalibrated) = CalibratedCut(cuts, sweep);
   by(Rule::kYouden) = Youden(cuts);
   if (!by(Rule::kConstrained)) advice.miss = FindMiss(cuts, limits);
+  return advice;
+}
+
+}  // namespace
+
+std::string_view Name(Rule rule) {
+  constexpr std::array<std::string_view, kRules.size()> kNames = {
+      "analytic", "empirical", "calibrated", "youden", "constrained", "recommended"};
+  return kNames.at(static_cast<size_t>(rule));
+}
+
+Recommendation Recommend(const TierCuts& cuts, const Limits& limits) {
+  return RecommendFrom(cuts, cuts.ToSweep(), limits);
+}
+
+Advice Advise(const TierCuts& cuts, const Limits& limits) {
+  Advice advice = ApplyRules(cuts, limits);
+  for (std::optional<Cut>& cut : advice.cuts) {
+    if (cut && IsUnseen(cuts, *cut)) cut.reset();
+  }
+  if (!advice.By(Rule::kEmpirical)) advice.near_optimal.reset();
   return advice;
 }
 

@@ -49,7 +49,7 @@ std::optional<std::string> Sources::Conflict(std::span<const SourceSpec> specs) 
         Overlap(spec.negative, source.spec.positive)) {
       return fmt::format("label source '{}' gave one of its values to the other class", spec.name);
     }
-    if (source.rank == 0) continue;
+
     if (previous != nullptr && previous->rank > source.rank) {
       return fmt::format("label source '{}' outranked '{}'", previous->spec.name, spec.name);
     }
@@ -59,15 +59,25 @@ std::optional<std::string> Sources::Conflict(std::span<const SourceSpec> specs) 
 }
 
 void Sources::Configure(std::span<const SourceSpec> specs) {
-  for (Source& source : sources_) source.rank = 0;
+  std::vector<SourceId> before(sources_.size());
+  for (SourceId id = 0; id < sources_.size(); ++id) before.at(sources_[id].rank) = id;
   configured_.clear();
   for (const SourceSpec& spec : specs) {
     const SourceId id = Find(spec.name);
     if (id == sources_.size()) sources_.emplace_back();
     configured_.push_back(id);
     sources_[id].spec = spec;
-    sources_[id].rank = static_cast<uint32_t>(configured_.size());
   }
+  // One that has left stays just above the source that it was just above.
+  std::vector<SourceId> order = configured_;
+  auto below = order.end();
+  for (const SourceId id : before) {
+    const auto found = std::ranges::find(order, id);
+    below = found != order.end()
+                ? found
+                : order.insert(below == order.end() ? order.begin() : below + 1, id);
+  }
+  for (uint32_t rank = 0; rank < order.size(); ++rank) sources_[order[rank]].rank = rank;
 }
 
 int64_t Sources::TotalLabels() const {

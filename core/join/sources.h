@@ -26,7 +26,7 @@ class Sources {
   void Configure(std::span<const SourceSpec> specs);
 
   [[nodiscard]] SourceId IdAt(size_t place_in_config) const { return configured_[place_in_config]; }
-  // A higher rank wins. Sources that have left the config rank lowest.
+  // A higher rank wins. A source that has left the config, or was renamed, keeps its place.
   [[nodiscard]] uint32_t Rank(SourceId id) const { return sources_[id].rank; }
   // Distinct labels accepted from the source.
   [[nodiscard]] int64_t Labels(SourceId id) const { return sources_[id].labels; }

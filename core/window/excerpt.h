@@ -12,7 +12,7 @@ namespace cutoffd {
 // it.
 struct Excerpt {
   Span span;
-  double days = 0;  // Of the span, leaving out what is before the first event or after the clock.
+  double days = 0;  // Of the span, leaving out what is before the first score or after the last.
   bool three_digits = false;
   std::string cells;  // A packed histogram.
   Lineups lineups;

@@ -76,12 +76,17 @@ void History::ForgetBefore(Time time) {
   segments_.ForgetBefore(time);
 }
 
+void History::Extend(Time time) {
+  if (time >= extent_.start && time <= extent_.end) return;
+  extent_ = {std::min(extent_.start, time), std::max(extent_.end, time)};
+  ++revision_;
+}
+
 void History::Place(Scored& scored, TierSet flagged, std::string_view segment_values) {
   scored.verdict = lineups_.Write(flagged);
   for (ByteReader values(segment_values); !values.Done();) {
     scored.segments.push_back(segments_.Admit(scored.segments.size(), values.Text(), scored.time));
   }
-  extent_ = {std::min(extent_.start, scored.time), std::max(extent_.end, scored.time)};
 }
 
 void History::Count(const Scored& scored, Outcome outcome, int sign) {
@@ -123,9 +128,9 @@ void History::PackIfLarge() {
 }
 
 Excerpt History::Take(SegmentId segment, Span span) const {
-  const Time start = std::max(span.start, std::min(extent_.start, clock_));
+  const Time start = std::max(span.start, std::min(extent_.start, extent_.end));
   const Duration covered =
-      std::max<Duration>(std::min(span.end, clock_) - start, std::chrono::minutes(1));
+      std::max<Duration>(std::min(span.end, extent_.end) - start, std::chrono::minutes(1));
   Excerpt excerpt{.span = span,
                   .days = Seconds(covered) / Seconds(kDay),
                   .three_digits = segments_.HasThreeDigits(segment),

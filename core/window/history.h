@@ -27,6 +27,8 @@ class History {
   // Drops the days before `time` that no window covers.
   void ForgetBefore(Time time);
 
+  // Notes the time of a score, even one that does not count, so that order cannot matter.
+  void Extend(Time time);
   // Gives a score that is about to be added its verdict and segments.
   void Place(Scored& scored, TierSet flagged, std::string_view segment_values);
   void Add(const Scored& scored, Outcome outcome) { Count(scored, outcome, 1); }
@@ -37,15 +39,23 @@ class History {
   // Packs, if enough was added to matter for memory.
   void PackIfLarge();
 
-  // `span` must come from the quality timeline's Locate or Widen.
+  // Where a quality window lies. It never reaches back into days that were deleted.
+  [[nodiscard]] Span Locate(const Window& window) const {
+    return Kept(quality_.Locate(window, clock_));
+  }
+  // The part of a span that has not been deleted.
+  [[nodiscard]] Span Kept(Span span) const {
+    return {std::min(std::max(span.start, kept_from_), span.end), span.end};
+  }
+  // `span` must come from Locate, or the quality timeline's Widen.
   [[nodiscard]] Excerpt Take(SegmentId segment, Span span) const;
 
   [[nodiscard]] const Lineups& LineupTable() const { return lineups_; }
   // As of the last Pack.
   [[nodiscard]] std::vector<Version> VersionList() const { return versions_.List(); }
-  [[nodiscard]] Time KeptFrom() const { return kept_from_; }
+
   [[nodiscard]] Time Clock() const { return clock_; }
-  // The span of the events ever added. It starts after its end if there were none.
+  // The span of the scores ever seen. It starts after its end if there were none.
   [[nodiscard]] Span Extent() const { return extent_; }
   // Changes whenever the counts or their meaning do.
   [[nodiscard]] uint64_t Revision() const { return revision_; }

@@ -36,9 +36,10 @@ std::optional<double> ThresholdOf(const Threshold& threshold, const SegmentName&
 TrafficRow TrafficOf(const MonitorSpec& spec, const History& history, const SegmentName& segment,
                      const WindowSpec& window) {
   const Timeline& timeline = history.Traffic();
-  TrafficRow row{.segment = segment.Text(),
-                 .window = window.name,
-                 .span = timeline.Locate(Window::Traffic(window.length), history.Clock())};
+  TrafficRow row{
+      .segment = segment.Text(),
+      .window = window.name,
+      .span = history.Kept(timeline.Locate(Window::Traffic(window.length), history.Clock()))};
   for (const PointSpec& point : spec.points) {
     row.points.push_back({.threshold = ThresholdOf(point.threshold, segment)});
   }

@@ -2,6 +2,7 @@
 #include "config/load.h"
 #include "daemon/commands/commands.h"
 #include "daemon/log.h"
+#include "daemon/replay/unfinished.h"
 #include "daemon/service.h"
 #include "daemon/signals.h"
 
@@ -16,6 +17,12 @@ void RunCommand(const std::string& config) {
       throw UsageError(fmt::format(
           "{}:1: `run` needs {}", config,
           settings.kafka ? "`state: {dir: FOLDER}`" : "`kafka: {brokers: [HOST:PORT]}`"));
+    }
+    if (const auto monitor = UnfinishedMonitor(settings.state->dir)) {
+      throw UsageError(
+          fmt::format("{} holds an unfinished replay of monitor '{}'; run that replay again, which "
+                      "starts it afresh",
+                      settings.state->dir, *monitor));
     }
     kafka::Source::Check(*settings.kafka);
     return settings;

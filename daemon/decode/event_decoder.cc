@@ -1,8 +1,11 @@
 #include "daemon/decode/event_decoder.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "config/error.h"
 #include "config/values.h"
 #include "core/bytes.h"
 #include "daemon/decode/text.h"
@@ -90,6 +93,16 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
                .spec = monitor.spec.sources[place],
                .place = static_cast<uint8_t>(place)});
     if (!settings.every_record_positive) source.label = field(settings.label, need);
+    if (!roles.scores) continue;
+    const auto slot = [](const Test& test) { return test.field.slot; };
+    source.exclusive = std::ranges::find_first_of(source.stream.where, scores_->stream.where, {},
+                                                  slot, slot) != source.stream.where.end();
+    if (settings.LabelsEveryScore(monitor.scores)) {
+      throw UsageError(fmt::format(
+          "{}: the label source '{}' has `every_record`, and nothing tells its records from the "
+          "scores beside them; give it its own file with --labels, or a `where`",
+          monitor.location, source.spec.name));
+    }
   }
 }
 
@@ -102,20 +115,23 @@ const Decoded& EventDecoder::Decode(const Record& record) {
   const bool scores_admit = scores_ && scores_->stream.Admits(record);
   if (has_score && scores_admit) DecodeScore(*scores_, record);
 
+  // A record that is neither a score nor a label is at fault, if it was meant to be one.
   bool has_label = false;
   const Field* missing_label = nullptr;
   for (const Source& source : sources_) {
     const bool filters = !source.stream.where.empty();
     const bool admits = source.stream.Admits(record);
-    // With no label field and no filter, only the lack of a score tells a label from a score.
+    const bool by_id = !scores_ || (!has_score && !source.stream.id.In(record).empty());
     const bool labeled =
-        source.label ? !source.label->In(record).empty() : admits && (filters || !has_score);
+        source.label ? !source.label->In(record).empty() : admits && (filters || by_id);
     if (labeled && admits) DecodeLabel(source, record);
-    has_label = has_label || labeled;
-    if (source.label && admits && (filters || !scores_)) missing_label = &*source.label;
+    has_label = has_label || (labeled && (admits || !source.exclusive));
+    const bool meant =
+        admits && (filters || !scores_) && (!has_score || (source.exclusive && !scores_admit));
+    if (source.label && meant) missing_label = &*source.label;
   }
 
-  if (has_score || has_label) return decoded_;
+  if (has_label || (has_score && missing_label == nullptr)) return decoded_;
   if (missing_label != nullptr) {
     Refuse(Rejection::kBadLabel, *missing_label, record);
   } else if (scores_admit) {

@@ -87,6 +87,7 @@ class EventDecoder {
     bool every_record_positive = false;
     SourceSpec spec;
     uint8_t place = 0;
+    bool exclusive = false;  // It and the scores filter on one field, which so tells them apart.
   };
 
   void DecodeScore(const Scores& scores, const Record& record);

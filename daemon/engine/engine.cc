@@ -87,10 +87,13 @@ void Engine::Checkpoint() {
   }
   store_.Commit(changes, std::move(files));
   for (const auto& intake : intakes_) intake->Finish();
-  EraseExpiredMonitors();
 }
 
-void Engine::EraseExpiredMonitors() {
+void Engine::Erase(const std::string& monitor) {
+  if (kept_until_.erase(monitor) > 0) store_.Erase(monitor);
+}
+
+void Engine::EraseRemovedMonitors() {
   // A removed monitor has no data of its own to age by, and the wall clock may be wrong.
   Time mark;
   for (const auto& intake : intakes_) {

@@ -38,11 +38,14 @@ class Engine {
   [[nodiscard]] bool IsFull() const;
   // Stores every monitor atomically, and deletes what has expired.
   void Checkpoint();
+  // Deletes the expired state of monitors that are not configured. Only for a caller that has
+  // configured all there are.
+  void EraseRemovedMonitors();
+  // Deletes any state of a monitor that is not configured.
+  void Erase(const std::string& monitor);
   [[nodiscard]] uint64_t DiskBytes() { return store_.Tables().DiskBytes(); }
 
  private:
-  void EraseExpiredMonitors();
-
   Store store_;
   std::map<std::string, Time> kept_until_;  // For each monitor in the store.
   std::vector<std::unique_ptr<Intake>> intakes_;

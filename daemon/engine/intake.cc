@@ -15,7 +15,7 @@ Intake::Intake(Database& database, const std::string& name, const StateRecords& 
   for (ByteReader in(record->second); !in.Done();) {
     const std::string topic(in.Text());
     const auto partition = in.Unsigned<int32_t>();
-    offsets_[{topic, partition}] = in.Signed();
+    bookmarks_[{topic, partition}] = {in.Signed(), in.Signed(), in.Unsigned<uint32_t>()};
   }
 }
 
@@ -35,10 +35,10 @@ void Intake::SetNow(const Now& now) {
 std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event,
                                        std::string_view segment_values) {
   if (IsFuture(event.time, now_.wall)) return Rejection::kFuture;
-  progress_.Observe(track, event.time);
+
   // Before CompleteFrom, a repeat of a forgotten id could not be told from a new one.
-  if (event.time < ledger_.CompleteFrom() ||
-      progress_.IsBehind(track, event.time, settings_.spec.horizon)) {
+  if (!progress_.Admit(track, event.time, settings_.spec.horizon) ||
+      event.time < ledger_.CompleteFrom()) {
     return Rejection::kExpired;
   }
   batch_.Add(event, segment_values);
@@ -87,10 +87,12 @@ std::optional<SortedFile> Intake::Prepare(StateChanges& changes) {
 
   std::string record;
   ByteWriter out(record);
-  for (const auto& [partition, offset] : offsets_) {
+  for (const auto& [partition, bookmark] : bookmarks_) {
     out.Text(partition.first);
     out.Unsigned(partition.second);
-    out.Signed(offset);
+    out.Signed(bookmark.next);
+    out.Signed(bookmark.last);
+    out.Unsigned(bookmark.last_hash);
   }
   changes[std::string(kOffsetsRecord)] = {StateChange::Kind::kPut, std::move(record)};
   return ledger_.Prepare(mark, monitor_.IdRetention(), changes);

@@ -14,8 +14,18 @@
 
 namespace cutoffd {
 
-// The next offset to read, by topic and partition.
-using Offsets = std::map<std::pair<std::string, int32_t>, int64_t>;
+// The offset of a monitor that has read nothing of a partition.
+inline constexpr int64_t kEarliest = -2;
+
+// Where a monitor is in a partition.
+struct Bookmark {
+  int64_t next = kEarliest;
+  // The last record. Offsets alone cannot tell a topic from another that took its name.
+  int64_t last = kEarliest;
+  uint32_t last_hash = 0;
+};
+
+using Bookmarks = std::map<std::pair<std::string, int32_t>, Bookmark>;  // By topic and partition.
 
 // Where events enter one monitor. It checks their times, batches them, and keeps the monitor, its
 // ledger and its offsets in step, so that a checkpoint holds all three as of one moment.
@@ -33,7 +43,7 @@ class Intake {
 
   [[nodiscard]] Progress& Tracks() { return progress_; }
   // References to its values stay valid.
-  [[nodiscard]] Offsets& NextOffsets() { return offsets_; }
+  [[nodiscard]] Bookmarks& GetBookmarks() { return bookmarks_; }
   void SetNow(const Now& now);
 
   // Accepts the event, or gives the reason not to: `future` or `expired`.
@@ -57,7 +67,7 @@ class Intake {
   MonitorSettings settings_;
   Monitor monitor_;
   DiskLedger ledger_;
-  Offsets offsets_;
+  Bookmarks bookmarks_;
   Progress progress_;
   EventBatch batch_;
   Now now_;

@@ -45,13 +45,13 @@ void TopicFeed::AddPartition() {
   const std::pair partition(topic_, Partitions());
   std::vector<Cursor>& cursors = cursors_.emplace_back();
   for (const Reader& reader : readers_) {
-    int64_t& offset = reader.intake->NextOffsets().try_emplace(partition, kEarliest).first->second;
-    cursors.push_back({reader.intake->Tracks().AddTrack(reader.carries_scores), &offset});
+    Bookmark& bookmark = reader.intake->GetBookmarks()[partition];
+    cursors.push_back({reader.intake->Tracks().AddTrack(reader.carries_scores), &bookmark});
   }
 }
 
 int64_t TopicFeed::NextOffset(int32_t partition) const {
-  const auto next_offset = [](const Cursor& cursor) { return *cursor.next_offset; };
+  const auto next_offset = [](const Cursor& cursor) { return cursor.bookmark->next; };
   return next_offset(std::ranges::min(cursors_[partition], {}, next_offset));
 }
 
@@ -72,12 +72,12 @@ void TopicFeed::SetBacklog(int32_t partition, bool backlog) {
 
 void TopicFeed::SkipTo(int32_t partition, int64_t offset) {
   for (const Cursor& cursor : cursors_[partition]) {
-    *cursor.next_offset = std::max(*cursor.next_offset, offset);
+    cursor.bookmark->next = std::max(cursor.bookmark->next, offset);
   }
 }
 
 void TopicFeed::Rewind(int32_t partition) {
-  for (const Cursor& cursor : cursors_[partition]) *cursor.next_offset = kEarliest;
+  for (const Cursor& cursor : cursors_[partition]) *cursor.bookmark = {};
 }
 
 std::optional<Fault> TopicFeed::Parse(std::string_view payload, const Message& message) {
@@ -105,16 +105,27 @@ std::optional<Fault> TopicFeed::Parse(std::string_view payload, const Message& m
   return std::nullopt;
 }
 
-void TopicFeed::Take(int32_t partition, const Message& message) {
+int64_t TopicFeed::StartOffset(int32_t partition, int64_t first) const {
+  const auto start = [&](const Cursor& cursor) {
+    return cursor.bookmark->last >= first ? cursor.bookmark->last : cursor.bookmark->next;
+  };
+  return start(std::ranges::min(cursors_[partition], {}, start));
+}
+
+bool TopicFeed::Take(int32_t partition, const Message& message) {
+  const uint32_t hash = Key::Of(message.payload.value_or("")).words[0];
+  for (const Cursor& cursor : cursors_[partition]) {
+    if (cursor.bookmark->last == message.offset && cursor.bookmark->last_hash != hash) return false;
+  }
   if (!message.payload) {
     SkipTo(partition, message.offset + 1);
-    return;
+    return true;
   }
   const std::optional<Fault> unreadable = Parse(*message.payload, message);
   for (size_t i = 0; i < readers_.size(); ++i) {
     const Cursor& cursor = cursors_[partition][i];
-    if (message.offset < *cursor.next_offset) continue;
-    *cursor.next_offset = message.offset + 1;
+    if (message.offset < cursor.bookmark->next) continue;
+    *cursor.bookmark = {message.offset + 1, message.offset, hash};
 
     Intake& intake = *readers_[i].intake;
     std::optional<Fault> fault = unreadable;
@@ -132,6 +143,7 @@ void TopicFeed::Take(int32_t partition, const Message& message) {
                    fault->Describe());
     }
   }
+  return true;
 }
 
 }  // namespace cutoffd

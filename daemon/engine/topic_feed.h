@@ -13,9 +13,6 @@
 
 namespace cutoffd {
 
-// The offset of a monitor that has read nothing of a partition.
-inline constexpr int64_t kEarliest = -2;
-
 struct Message {
   int64_t offset = 0;
   std::optional<std::string_view> payload;  // None for a tombstone.
@@ -42,7 +39,11 @@ class TopicFeed {
   [[nodiscard]] std::optional<Time> Position(int32_t partition) const;
   void SetBacklog(int32_t partition, bool backlog);
 
-  void Take(int32_t partition, const Message& message);
+  // Where to start fetching: at the last record taken, so that Take can check it, if that is not
+  // before `first`.
+  [[nodiscard]] int64_t StartOffset(int32_t partition, int64_t first) const;
+  // False, with nothing taken, if this is not the record that a monitor last took at its offset.
+  bool Take(int32_t partition, const Message& message);
   // Notes that no record below `offset` is still to come.
   void SkipTo(int32_t partition, int64_t offset);
   // Has the partition read again from its start. The ledger absorbs the repeats.
@@ -56,7 +57,7 @@ class TopicFeed {
   };
   struct Cursor {
     Progress::Track track;
-    int64_t* next_offset;
+    Bookmark* bookmark;
   };
 
   TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes);

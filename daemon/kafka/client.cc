@@ -1,5 +1,6 @@
 #include "daemon/kafka/client.h"
 
+#include <absl/strings/str_replace.h>
 #include <syslog.h>
 
 #include <array>
@@ -18,7 +19,8 @@ using ErrorText = std::array<char, 512>;
 // do.
 void Log(const rd_kafka_t* /*client*/, int level, const char* kind, const char* text) {
   static std::mutex mutex;
-  static std::map<std::string, std::chrono::steady_clock::time_point> quiet_until;
+  // Never destroyed, since a client may still be closing when the process exits.
+  static auto& quiet_until = *new std::map<std::string, std::chrono::steady_clock::time_point>;
   // CONFWARN is about our own defaults, such as a consumer's on a producer.
   if (level > LOG_WARNING || std::string_view(kind) == "CONFWARN") return;
   const auto now = std::chrono::steady_clock::now();
@@ -50,9 +52,11 @@ Conf MakeConf(const KafkaSettings& settings, const Properties& defaults) {
   for (const auto& [name, value] : defaults) set(name, value);
   for (const KafkaProperty& property : settings.properties) {
     if (set(property.name, property.value) == RD_KAFKA_CONF_OK) continue;
-    throw UsageError(fmt::format("{}: kafka.properties.{}: librdkafka {} says: {}",
-                                 property.location, property.name, rd_kafka_version_str(),
-                                 error.data()));
+    throw UsageError(fmt::format(
+        "{}: kafka.properties.{}: librdkafka {} says: {}", property.location, property.name,
+        rd_kafka_version_str(),
+        absl::StrReplaceAll(error.data(),
+                            {{'"' + property.value + '"', '"' + property.written + '"'}})));
   }
   return conf;
 }

@@ -33,13 +33,15 @@ std::string_view Header(const rd_kafka_message_t& message, const std::string& na
 
 Partition::Partition(rd_kafka_t* client, rd_kafka_topic_t* topic, TopicFeed& feed, int32_t id)
     : client_(client), topic_(topic), feed_(&feed), id_(id) {
-  Start();
+  Start(0);
 }
 
 Partition::~Partition() { rd_kafka_consume_stop(topic_, id_); }
 
-void Partition::Start() {
-  if (rd_kafka_consume_start(topic_, id_, feed_->NextOffset(id_)) != 0) {
+void Partition::Start(int64_t first) {
+  out_of_range_ = replaced_ = checked_ = false;
+  goal_.reset();
+  if (rd_kafka_consume_start(topic_, id_, feed_->StartOffset(id_, first)) != 0) {
     throw std::runtime_error(fmt::format("cannot read {} partition {}: {}", feed_->Topic(), id_,
                                          rd_kafka_err2str(rd_kafka_last_error())));
   }
@@ -50,7 +52,7 @@ bool Partition::Read(std::chrono::milliseconds wait, Uptime now) {
     auto& self = *static_cast<Partition*>(opaque);
     // An exception must not pass through librdkafka.
     try {
-      if (!self.failure_) self.Handle(*message);
+      if (!self.failure_ && !self.replaced_) self.Handle(*message);
     } catch (...) {
       self.failure_ = std::current_exception();
     }
@@ -71,7 +73,8 @@ void Partition::Handle(const rd_kafka_message_t& message) {
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
     const int64_t millis = rd_kafka_message_timestamp(&message, nullptr);
     const bool has_time = millis >= 0 && millis < kLatestTime.time_since_epoch().count() / 1000;
-    feed_->Take(
+    checked_ = true;
+    replaced_ = !feed_->Take(
         id_,
         {.offset = message.offset,
          .payload = message.payload != nullptr ? std::optional(View(message.payload, message.len))
@@ -80,6 +83,7 @@ void Partition::Handle(const rd_kafka_message_t& message) {
          .time = has_time ? std::optional(Time(std::chrono::milliseconds(millis))) : std::nullopt,
          .header = [&](const std::string& name) { return Header(message, name); }});
   } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+    checked_ = true;
     // Transaction markers and compaction leave offsets that no record has.
     feed_->SkipTo(id_, message.offset);
   } else if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
@@ -102,11 +106,11 @@ void Partition::Restart() {
     return;
   }
   const int64_t next = feed_->NextOffset(id_);
-  if (next > end) {
+  if (next > end || replaced_) {
     log::Error(
-        "{} partition {} ends at offset {}, before {}: it was cut or made anew, and is read "
-        "from its start",
-        feed_->Topic(), id_, end, next);
+        "{} partition {} no longer holds what was read up to offset {}: it was cut or made anew, "
+        "and is read from its start",
+        feed_->Topic(), id_, next);
     feed_->Rewind(id_);
   } else if (next != kEarliest && next < first) {
     log::Error("{} partition {} lost offsets {} to {} to retention before they were read",
@@ -114,17 +118,16 @@ void Partition::Restart() {
     lost_ += first - next;
     feed_->SkipTo(id_, first);
   }
-  out_of_range_ = false;
-  goal_.reset();
   rd_kafka_consume_stop(topic_, id_);
-  Start();
+  Start(first);
 }
 
 void Partition::NoteEnd(std::optional<int64_t> end, Uptime asked_at, Uptime now) {
   end_ = end;
-  if (end && out_of_range_) Restart();
-  if (goal_ && Next() >= goal_->end) level_at_ = std::exchange(goal_, std::nullopt)->asked_at;
-  if (end && Next() >= *end && !out_of_range_) {
+  if (end && (out_of_range_ || replaced_)) Restart();
+  if (goal_ && checked_ && Next() >= goal_->end)
+    level_at_ = std::exchange(goal_, std::nullopt)->asked_at;
+  if (end && Next() >= *end && checked_ && !out_of_range_ && !replaced_) {
     level_at_ = asked_at;
   } else if (end && !goal_) {
     goal_ = {*end, asked_at};

@@ -43,7 +43,7 @@ class Partition {
     Uptime asked_at;
   };
 
-  void Start();
+  void Start(int64_t first);
   void Handle(const rd_kafka_message_t& message);
   void Restart();
   [[nodiscard]] int64_t Next() const { return std::max<int64_t>(feed_->NextOffset(id_), 0); }
@@ -59,6 +59,8 @@ class Partition {
   std::optional<Uptime> level_at_;  // All that was there at this time has been read.
   std::optional<Uptime> dry_since_;
   bool out_of_range_ = false;
+  bool replaced_ = false;  // The topic is not the one that was read before.
+  bool checked_ = false;   // Something has come since the last start.
   int64_t lost_ = 0;
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   std::exception_ptr failure_;

@@ -1,8 +1,11 @@
 #include "daemon/kafka/source.h"
 
 #include <algorithm>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
+#include "config/values.h"
 #include "daemon/log.h"
 
 namespace cutoffd::kafka {
@@ -17,30 +20,40 @@ constexpr size_t kPrefetchKibibytes = 12 << 10;
 constexpr size_t kFirstGuessOfPartitions = 8;
 constexpr int kReadsPerPoll = 32;
 
+int LargestMessage(const KafkaSettings& settings) {
+  const auto property =
+      std::ranges::find(settings.properties, "message.max.bytes", &KafkaProperty::name);
+  return property == settings.properties.end()
+             ? 0
+             : static_cast<int>(std::clamp(ParseNumber(property->value).value_or(0), 0.0, 1e9));
+}
+
 Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
   const size_t kibibytes = std::max<size_t>(kPrefetchKibibytes / partitions, 128);
-  return MakeConf(settings, {{"group.id", settings.group_id},
-                             {"enable.auto.commit", "false"},
-                             {"auto.commit.enable", "false"},
-                             {"enable.auto.offset.store", "false"},
-                             // The default would skip to the end, silently.
-                             {"auto.offset.reset", "error"},
-                             {"enable.partition.eof", "true"},
-                             {"check.crcs", "true"},
-                             {"consume.callback.max.messages", "256"},
-                             // These three limits apply to each partition.
-                             {"queued.min.messages",
-                              std::to_string(std::max<size_t>(kPrefetchRecords / partitions, 500))},
-                             {"queued.max.messages.kbytes", std::to_string(kibibytes)},
-                             {"max.partition.fetch.bytes",
-                              std::to_string(std::min<size_t>(kibibytes, 1024) << 10U)},
-                             {"fetch.max.bytes", std::to_string(4 << 20)},
-                             {"fetch.queue.backoff.ms", "10"},
-                             // Few large fetches cost far less than many small ones.
-                             {"fetch.min.bytes", "65536"},
-                             {"fetch.wait.max.ms", "100"},
-                             {"reconnect.backoff.max.ms", "2000"},
-                             {"socket.keepalive.enable", "true"}});
+  return MakeConf(
+      settings,
+      {{"group.id", settings.group_id},
+       {"enable.auto.commit", "false"},
+       {"auto.commit.enable", "false"},
+       {"enable.auto.offset.store", "false"},
+       // The default would skip to the end, silently.
+       {"auto.offset.reset", "error"},
+       {"enable.partition.eof", "true"},
+       {"check.crcs", "true"},
+       {"consume.callback.max.messages", "256"},
+       // These three limits apply to each partition.
+       {"queued.min.messages",
+        std::to_string(std::max<size_t>(kPrefetchRecords / partitions, 500))},
+       {"queued.max.messages.kbytes", std::to_string(kibibytes)},
+       {"max.partition.fetch.bytes", std::to_string(std::min<size_t>(kibibytes, 1024) << 10U)},
+       // librdkafka wants it no smaller than a `message.max.bytes` that the user may have set.
+       {"fetch.max.bytes", std::to_string(std::max(4 << 20, LargestMessage(settings)))},
+       {"fetch.queue.backoff.ms", "10"},
+       // Few large fetches cost far less than many small ones.
+       {"fetch.min.bytes", "65536"},
+       {"fetch.wait.max.ms", "100"},
+       {"reconnect.backoff.max.ms", "2000"},
+       {"socket.keepalive.enable", "true"}});
 }
 
 }  // namespace
@@ -56,9 +69,22 @@ Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
   Connect(kFirstGuessOfPartitions);
 }
 
-void Source::Connect(size_t partitions) {
+Source::~Source() { Disconnect(); }
+
+void Source::Disconnect() {
   by_position_.clear();
-  connection_.reset();
+  if (!connection_) return;
+  // librdkafka waits for its requests, which a hung broker never answers. The connection touches
+  // nothing of ours while it closes, so it can be left to that.
+  std::packaged_task<void()> close(
+      [connection = std::move(connection_)]() mutable { connection.reset(); });
+  const std::future<void> closed = close.get_future();
+  std::thread(std::move(close)).detach();
+  closed.wait_for(std::chrono::seconds(3));
+}
+
+void Source::Connect(size_t partitions) {
+  Disconnect();
   connection_ = std::make_unique<Connection>();
   connection_->client = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(settings_, partitions));
   connection_->sized_for = partitions;
@@ -95,21 +121,24 @@ void Source::Follow(const ClusterView& view, Progress::Uptime now) {
   for (const TopicView& topic : view.topics) total += topic.ends.size();
   // Prefetch limits are fixed when a client is made.
   if (total > 2 * connection_->sized_for) Connect(total);
+  by_position_.clear();
 
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicFeed& feed = feeds_[i];
     const TopicView& topic = view.topics[i];
     auto& partitions = connection_->partitions[i];
+    // If a deleted topic comes back, it must be checked like any that is started.
+    if (topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) partitions.clear();
     for (auto id = static_cast<int32_t>(partitions.size()); id < std::ssize(topic.ends); ++id) {
       if (id == feed.Partitions()) feed.AddPartition();
       partitions.push_back(std::make_unique<Partition>(connection_->client.get(),
                                                        connection_->topics[i].get(), feed, id));
-      by_position_.push_back(partitions.back().get());
     }
     for (size_t id = 0; id < partitions.size(); ++id) {
       partitions[id]->NoteEnd(id < topic.ends.size() ? topic.ends[id] : std::nullopt, view.asked_at,
                               now);
       lost_[i] += partitions[id]->TakeLost();
+      by_position_.push_back(partitions[id].get());
     }
     // A partition that the brokers say does not exist has no backlog. One they say nothing of may.
     const bool listed =

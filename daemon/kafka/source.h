@@ -18,6 +18,9 @@ namespace cutoffd::kafka {
 class Source {
  public:
   Source(KafkaSettings settings, std::vector<TopicFeed> feeds);
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  ~Source();  // Takes a few seconds at most.
 
   // Throws a UsageError if librdkafka would refuse the settings. It contacts no broker.
   static void Check(const KafkaSettings& settings);
@@ -38,6 +41,7 @@ class Source {
   };
 
   void Connect(size_t partitions);
+  void Disconnect();
   void Follow(const ClusterView& view, Progress::Uptime now);
   void LogChanges(const ClusterView& view);
   bool ReadOldest(Progress::Uptime now);

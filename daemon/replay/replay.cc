@@ -8,6 +8,7 @@
 #include "daemon/files/temp_dir.h"
 #include "daemon/log.h"
 #include "daemon/replay/file_events.h"
+#include "daemon/replay/unfinished.h"
 
 namespace cutoffd {
 namespace {
@@ -41,7 +42,10 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
   const std::map<std::string, Roles> roles = RolesByFile(monitor, job);
   if (job.state_dir) CheckStateDir(*job.state_dir);
   const TempDir scratch;
-  Engine engine(job.state_dir.value_or(scratch.Path()));
+  const std::filesystem::path dir = job.state_dir.value_or(scratch.Path());
+  Engine engine(dir);
+  if (const auto unfinished = UnfinishedMonitor(dir)) engine.Erase(*unfinished);
+  std::filesystem::remove(UnfinishedMark(dir));
   if (engine.HasState(monitor.spec.name)) {
     throw UsageError(fmt::format("--state-dir is not empty: it has state of monitor '{}' already",
                                  monitor.spec.name));
@@ -57,6 +61,9 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
     log::Warning("rejected {} record(s); the first is at {}", rejected.count, rejected.first);
   }
 
+  if (!(std::ofstream(UnfinishedMark(dir)) << monitor.spec.name << '\n' << std::flush)) {
+    throw std::runtime_error(fmt::format("cannot write {}", UnfinishedMark(dir).string()));
+  }
   // The end of the replay plays the wall clock, and all files are one partition.
   engine.SetNow({.wall = events.End()});
   const Progress::Track track = intake.Tracks().AddTrack(true);
@@ -73,6 +80,7 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
   intake.Tracks().SetBacklog(track, false);
   MonitorReport report = intake.Report(Refresh::kEverything);
   if (job.state_dir) engine.Checkpoint();
+  std::filesystem::remove(UnfinishedMark(dir));
   return report;
 }
 

@@ -171,7 +171,8 @@ BOOST_AUTO_TEST_CASE(undefined_figures_are_absent_and_their_counts_are_not) {
 BOOST_AUTO_TEST_CASE(no_cut_is_chosen_above_where_outcomes_are_hidden) {
   const Evaluation figures =
       EvaluationOf({{0.7, false}, {0.1, false}}, {Point(0.5, 1, 1)}, Scale::kProbability, 0.8);
-  BOOST_CHECK_EQUAL(figures.points[0].advice.By(Rule::kEmpirical).value().threshold.value(), 0.8);
+  BOOST_CHECK(!figures.points[0].advice.By(Rule::kEmpirical));
+  BOOST_CHECK(figures.points[0].advice.By(Rule::kAnalytic).has_value());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -105,6 +105,26 @@ BOOST_AUTO_TEST_CASE(a_source_can_be_added_below_an_old_one) {
   BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_renamed_source_still_outranks_the_ones_below_it) {
+  Rig rig(Config("labels: {sources: [{topic: k}, {topic: l}], unlabeled: unknown}"));
+  Score(rig, 1, 0.5);
+  Label(rig, 1, 1);
+  rig.Reload(Config("labels: {sources: [{topic: k}, {topic: l, name: new}], unlabeled: unknown}"));
+  Label(rig, 1, 0, kNow + hours(1), "k");
+  BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
+  Label(rig, 1, 0, kNow + hours(1));
+  BOOST_CHECK_EQUAL(Observed(rig).negatives.weight, 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_longer_window_does_not_claim_days_that_were_deleted) {
+  Rig rig(Config(kLabels));
+  for (int hour = 2400; hour >= 0; --hour) Score(rig, hour, 0.5, kNow - hours(hour));
+  rig.Reload(Config(std::string(kLabels) + ", windows: {quality: 90d}"));
+  const QualityRow row = Quality(rig.Report(), "90d", Basis::kObserved);
+  BOOST_CHECK_LT(row.events, 1000);
+  BOOST_CHECK_EQUAL(row.events, (kNow - row.span.start) / hours(1) + 1);
+}
+
 BOOST_AUTO_TEST_CASE(changes_that_would_misread_the_state_are_refused) {
   const auto labels = [](const std::string& sources,
                          const std::string& rest = "unlabeled: unknown") {
@@ -115,6 +135,7 @@ BOOST_AUTO_TEST_CASE(changes_that_would_misread_the_state_are_refused) {
   Score(rig, 1, 0.5);
   Label(rig, 1, 1, kNow, "k");
   Label(rig, 1, 1);
+  rig.Reload(Config(labels(both, "unlabeled: unknown, blocked: {at_or_above: 0.4}")));
   for (const std::string& config :
        {Config(labels(both), "scale: logit"), Config(labels("{topic: l}, {topic: k}")),
         Config(labels("{topic: k}, {topic: l, positive: 0, negative: 1}")),
@@ -137,7 +158,9 @@ BOOST_AUTO_TEST_CASE(blocked_events_stay_out_unless_a_holdout_stands_in_for_them
   QualityRow row = Quality(rig.Report(), "7d", Basis::kMature);
   BOOST_CHECK(row.events == 2 && row.blocked == 1 && row.unblocked_only);
   BOOST_CHECK(!row.evaluation.points[0].deployed.Precision());
-  BOOST_CHECK(row.evaluation.points[0].advice.By(Rule::kEmpirical).value().threshold == 0.9);
+  BOOST_CHECK(!row.evaluation.points[0].advice.By(Rule::kEmpirical));
+  Score(rig, 9, 0.05, then, R"(,"w":20)");
+  BOOST_CHECK(Quality(rig.Report(), "7d", Basis::kMature).unblocked_only);
 
   Score(rig, 3, 0.95, then, R"(,"w":20)");
   Label(rig, 3, 1);

@@ -9,7 +9,7 @@ namespace {
 
 struct Tracks {
   void Read(Progress::Track track, Time time, int events = 31) {
-    while (events-- > 0) progress.Observe(track, time);
+    while (events-- > 0) std::ignore = progress.Admit(track, time, 100 * 365 * kDay);
   }
   void CatchUp() {
     for (const auto track : {first, second, labels}) progress.SetBacklog(track, false);
@@ -63,8 +63,15 @@ BOOST_AUTO_TEST_CASE(odd_timestamps_move_nothing) {
   Read(first, kNow, 3);
   Read(first, Time(), 3);
   BOOST_CHECK(progress.ExpiryMark() == kNow - 90 * kDay);
-  BOOST_CHECK(!progress.IsBehind(first, kNow - 120 * kDay, 30 * kDay));
-  BOOST_CHECK(progress.IsBehind(first, kNow - 121 * kDay, 30 * kDay));
+  BOOST_CHECK(progress.Admit(first, kNow - 120 * kDay, 30 * kDay));
+  BOOST_CHECK(!progress.Admit(first, kNow - 121 * kDay, 30 * kDay));
+}
+
+BOOST_AUTO_TEST_CASE(a_run_of_ancient_timestamps_stays_behind_but_an_old_partition_does_not) {
+  CatchUp();
+  Read(first, kNow);
+  for (int n = 0; n < 1000; ++n) BOOST_REQUIRE(!progress.Admit(first, Time(), 30 * kDay));
+  for (int n = 0; n < 1000; ++n) BOOST_REQUIRE(progress.Admit(second, kNow - 90 * kDay, 30 * kDay));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,7 @@
 #include <absl/time/time.h>
 #include <boost/test/unit_test.hpp>
 
+#include "config/error.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/text.h"
@@ -148,9 +149,22 @@ BOOST_AUTO_TEST_CASE(on_a_shared_topic_a_record_is_what_it_carries) {
 }
 
 BOOST_AUTO_TEST_CASE(a_source_without_a_label_field_does_not_label_the_scores_beside_it) {
-  const std::string monitor = "labels: {sources: [{every_record: positive}], unlabeled: unknown}";
-  BOOST_CHECK_EQUAL(Decode(monitor, R"({"id": 1, "score": 0.5})"), "score");
-  BOOST_CHECK_EQUAL(Decode(monitor, R"({"id": 1})"), "positive");
+  const auto monitor = [](const std::string& more) {
+    return "labels: {sources: [{every_record: positive" + more + "}], unlabeled: unknown}";
+  };
+  BOOST_CHECK_THROW(Decode(monitor(""), "{}"), UsageError);
+  BOOST_CHECK_EQUAL(Decode(monitor(", fields: {id: charge}"), R"({"id": 1, "score": null})"),
+                    "bad_score");
+  BOOST_CHECK_EQUAL(Decode(monitor(", fields: {id: charge}"), R"({"charge": 1})"), "positive");
+  BOOST_CHECK_EQUAL(Decode(monitor(", where: {type: dispute}"), R"({"id": 1, "score": 0.5})"),
+                    "score");
+}
+
+BOOST_AUTO_TEST_CASE(where_one_field_tells_scores_from_labels_a_missing_value_is_a_fault) {
+  const std::string monitor =
+      "scores: {where: {type: s}}, labels: {sources: [{where: {type: l}}], unlabeled: unknown}";
+  BOOST_CHECK_EQUAL(Decode(monitor, R"({"id": 1, "type": "s", "label": "low"})"), "bad_score");
+  BOOST_CHECK_EQUAL(Decode(monitor, R"({"id": 1, "type": "l", "score": 0.3})"), "bad_label");
 }
 
 BOOST_AUTO_TEST_CASE(filtered_records_are_skipped_and_not_rejected) {

@@ -160,6 +160,7 @@ BOOST_AUTO_TEST_CASE(a_removed_monitor_keeps_its_state_until_the_data_has_passed
       rig.Send("scores", R"({"score":0.1,"shadow":0.2,"id":)" + std::to_string(id) + "}");
     }
     rig.GetEngine().Checkpoint();
+    rig.GetEngine().EraseRemovedMonitors();
   };
   traffic_at(kNow);
   rig.Reload(kFirstMonitor);
@@ -167,7 +168,7 @@ BOOST_AUTO_TEST_CASE(a_removed_monitor_keeps_its_state_until_the_data_has_passed
   rig.Restart();
   BOOST_CHECK(rig.GetEngine().HasState("second"));
   rig.SetWall(kNow + 900 * kDay);
-  rig.GetEngine().Checkpoint();
+  rig.GetEngine().EraseRemovedMonitors();
   BOOST_CHECK(rig.GetEngine().HasState("second"));
   traffic_at(kNow + 38 * kDay);
   rig.Restart();

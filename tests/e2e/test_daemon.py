@@ -132,6 +132,20 @@ def test_run_continues_from_a_backfill_and_absorbs_the_overlap(broker, run, repl
     assert report == expected
 
 
+def test_backfills_leave_each_other_alone_and_an_unfinished_one_is_redone(replay, tmp_path):
+    state = tmp_path / "state"
+    for name, age in ("old", 90 * DAY), ("new", 0):
+        records = [{"id": n, "timestamp": time.time() - age, "score": 0.1} for n in range(40)]
+        replay(monitor(name=name), records, "--state-dir", state)
+    assert "not empty" in replay(monitor(name="old"), records, "--state-dir", state, status=2)
+
+    (state / "UNFINISHED_REPLAY").write_text("new\n")
+    config = {"kafka": {"brokers": "127.0.0.1:1"}, "state": {"dir": str(state)}}
+    path = write_config(tmp_path / "run.yaml", config | {"monitors": [monitor(name="new")]})
+    assert "unfinished replay" in cutoffd("run", "--config", path, status=2).stderr
+    assert replay(monitor(name="new"), records, "--state-dir", state)["counts"]["duplicates"] == 0
+
+
 def test_check_says_where_a_config_is_wrong(tmp_path):
     cutoffd("check", "--config", ROOT / "config/reference.yaml")
     path = tmp_path / "c.yaml"
@@ -140,6 +154,9 @@ def test_check_says_where_a_config_is_wrong(tmp_path):
     path.write_text(path.read_text().replace("[]", json.dumps([monitor()])))
     message = cutoffd("check", "-c", path, status=2).stderr
     assert f"{path}:4: kafka.properties.fetch.max: " in message
+    path.write_text(path.read_text().replace("fetch.max: 1", "security.protocol: ${SECRET}"))
+    message = cutoffd("check", "-c", path, status=2, env={"SECRET": "hunter2"}).stderr
+    assert 'Invalid value "${SECRET}"' in message
     assert "No such file" in cutoffd("check", "-c", tmp_path / "none", status=2).stderr
     assert "--config is required" in cutoffd("run", status=2).stderr
 

@@ -114,6 +114,25 @@ def test_offsets_are_committed_for_lag_tools_and_lost_ones_are_reported(broker, 
     assert "lost offsets 5 to 11 to retention" in daemon.log
 
 
+def test_a_topic_made_anew_is_read_from_its_start_even_if_it_is_longer(broker, run):
+    topic = broker.create_topic()
+    broker.send(topic, scores(range(100)))
+    daemon = run(monitor(topic, topic))
+    daemon.settled(scores=100)
+    for stopped, ids in (True, range(100, 250)), (False, range(250, 450)):
+        if stopped:
+            assert daemon.stop() == 0
+        broker.admin.delete_topics([topic])[topic].result(60)
+        if not stopped:
+            daemon.wait_for_log("waiting for the topic")
+        broker.create_topic(name=topic)
+        broker.send(topic, scores(ids))
+        if stopped:
+            daemon.start()
+        daemon.settled(scores=ids.stop, duplicates=0)
+    assert daemon.log.count("was cut or made anew") == 2
+
+
 def test_the_clock_holds_while_the_broker_is_down(broker, run):
     topic = broker.create_topic()
     broker.send(topic, scores([1]))

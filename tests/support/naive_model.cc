@@ -106,7 +106,7 @@ void CheckQuality(const QualityRow& row, const std::map<std::string, Joined>& jo
     const RawScore& score = event.score;
     if (!IsIn(score, row.segment, row.span)) continue;
     ++events;
-    if (presume && score.declined && score.weight <= 1) {
+    if (presume && score.declined) {
       ++blocked;
     } else if (presume || event.winner) {
       const bool positive = event.winner && event.winner->positive;
