@@ -12,6 +12,11 @@ namespace cutoffd::config {
 void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor);
 [[nodiscard]] std::vector<PointSpec> ReadPoints(const Node& node, ScoreSettings& scores);
 
+void ReadAlerts(const Node& node, AlertSpec& spec);
+// `zone` applies to a time without an offset.
+[[nodiscard]] Time ReadTime(const Node& node, const std::string& zone);
+[[nodiscard]] std::vector<Span> ReadSpecialPeriods(const Node& node, const std::string& zone);
+
 [[nodiscard]] std::string Topic(const Node& node);
 void ReadFormat(const Node& node);
 [[nodiscard]] std::vector<Condition> ReadWhere(const Node& node);

@@ -52,7 +52,8 @@ void ReadSource(const Node& node, bool needs_topics, MonitorSettings& monitor) {
                {"fields", read_fields},
                {"positive", [&](const Node& n) { spec.positive = Values(n); }},
                {"negative", [&](const Node& n) { spec.negative = Values(n); }},
-               {"every_record", read_every_record}});
+               {"every_record", read_every_record},
+               {"expect_every", [&](const Node& n) { spec.expect_every = PositiveDuration(n); }}});
   SeparateClasses(node, spec);
   if (needs_topics && source.stream.topic == monitor.scores.stream.topic &&
       source.LabelsEveryScore(monitor.scores)) {

@@ -6,6 +6,7 @@
 
 #include "config/read.h"
 #include "config/section.h"
+#include "config/timestamp.h"
 #include "config/values.h"
 #include "core/window/window.h"
 
@@ -152,7 +153,18 @@ MonitorSettings ReadMonitor(const Node& node, bool needs_topics) {
        {"max_segment_values",
         [&](const Node& n) { spec.max_segment_values = WholeNumber(n, 1, kMaxSegmentValues); }},
        {"windows", [&](const Node& n) { ReadWindows(n, spec); }},
-       {"timezone", [&](const Node& n) { monitor.timezone = TimeZone(n); }}});
+       {"timezone", [&](const Node& n) { monitor.timezone = TimeZone(n); }},
+       {"baseline_from",
+        [&](const Node& n) { spec.alerts.baseline_from = ReadTime(n, monitor.timezone); }},
+       {"special_periods",
+        [&](const Node& n) {
+          spec.alerts.special_periods = ReadSpecialPeriods(n, monitor.timezone);
+        }},
+       {"alerts", [&](const Node& n) { ReadAlerts(n, spec.alerts); }}});
+  spec.alerts.utc_offset = [zone = ZoneNamed(monitor.timezone)](Time time) -> Duration {
+    return std::chrono::seconds(
+        zone.At(absl::FromUnixMicros(time.time_since_epoch().count())).offset);
+  };
   if (const std::optional<FieldPath>& version = monitor.scores.version) {
     spec.segment_fields.emplace_back(kVersionField);
     monitor.scores.segments.push_back(*version);

@@ -49,6 +49,7 @@ monitors:                           # One for each model; at most 64.
           negative: [legit]         # Default: 0, false. Any other value is rejected.
         - topic: fraud.chargebacks
           every_record: positive    # Or negative. These records have no label field.
+          expect_every: 26h         # labels_stalled fires after this. Default: learned.
       # Required. negative: an event that is never reported was legitimate. unknown: it is left out.
       unlabeled: negative
       # Which events were stopped, and so can never be reported: never, {at_or_above: SCORE} or this.
@@ -81,7 +82,29 @@ monitors:                           # One for each model; at most 64.
     windows:                        # The defaults. At most 8 of each, of at least 7s.
       traffic: [5m, 1h, 24h]
       quality: [1d, 7d, 30d]
-    timezone: UTC                   # The default. For timestamps with no offset.
+    timezone: UTC                   # The default. For seasons, and for timestamps with no offset.
+
+    baseline_from: 2027-01-02T10:00:00Z    # Accept the level from then on as normal; seasons are kept.
+    special_periods:                # Not learned from, and judged with wider bands. Dates are inclusive.
+      - {from: 2026-11-27, to: 2026-12-01}
+    # All are on by default, with these least effects. Each must be significant too. See docs/alerts.md.
+    alerts:
+      flagged_rate_shift: {enabled: true, min_ratio: 1.2}     # To the baseline, either way.
+      scores_stalled: {enabled: true, max_share: 0.2}         # Of the least volume expected.
+      records_rejected: {enabled: true, min_share: 0.05}      # Of score records, or of label records.
+      score_drift: {enabled: true, min_psi: 0.02}
+      threshold_drift: {enabled: true, min_saving: 0.02}      # Of today's cost.
+      threshold_stale: {enabled: true, min_ratio: 1.25}       # To the version before.
+      quality_drop:
+        enabled: true
+        min_roc_auc_drop: 0.02
+        min_roc_auc: 0.85           # Floors, with no default. The next two are for the first point.
+        min_precision: 0.1
+        min_recall: 0.6
+      scores_inverted: {enabled: true, max_roc_auc: 0.45}
+      target_unreachable: {enabled: true, min_shortfall: 0.02}    # Of the limit that is missed most.
+      labels_stalled: {enabled: true, min_quiet: 30h}         # For a source without expect_every.
+      labels_unmatched: {enabled: true, max_share: 0.5}       # Of the share that used to match.
 
   - name: card-fraud-shadow         # A shadow model is a second monitor. The topics are read once.
     scores:

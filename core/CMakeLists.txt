@@ -1,4 +1,21 @@
 add_library(cutoffd_core STATIC
+  alert/alerts.cc
+  alert/baseline.cc
+  alert/episodes.cc
+  alert/flagged_rate_shift.cc
+  alert/judging.cc
+  alert/labels_stalled.cc
+  alert/labels_unmatched.cc
+  alert/phrases.cc
+  alert/quality_drop.cc
+  alert/quality_view.cc
+  alert/records_rejected.cc
+  alert/score_drift.cc
+  alert/scores_inverted.cc
+  alert/scores_stalled.cc
+  alert/target_unreachable.cc
+  alert/threshold_drift.cc
+  alert/threshold_stale.cc
   audit.cc
   comparable.cc
   curve/bins.cc
@@ -20,6 +37,7 @@ add_library(cutoffd_core STATIC
   progress.cc
   reporter.cc
   retraining.cc
+  spec.cc
   time.cc
   what_if.cc
   window/cells.cc

@@ -22,16 +22,6 @@ Change::Value Listed(const std::vector<std::string>& parts) {
   return parts.empty() ? Change::Value() : fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Change::Value Describe(const Threshold& threshold) {
-  if (const std::optional<double> uniform = threshold.Uniform()) return *uniform;
-  std::vector<std::string> parts{
-      (threshold.kind == Threshold::Kind::kCarried ? "field: " : "by: ") + threshold.field};
-  for (const auto& [value, score] : threshold.by_value)
-    parts.push_back(fmt::format("{}: {}", value, score));
-  if (threshold.standard) parts.push_back(fmt::format("default: {}", *threshold.standard));
-  return Listed(parts);
-}
-
 Change::Value Describe(const std::optional<Costs>& costs) {
   std::vector<std::string> parts;
   if (!costs) return {};
@@ -74,6 +64,22 @@ Change::Value ReadValue(ByteReader& in) {
 }
 
 }  // namespace
+
+Change::Value Describe(const Threshold& threshold) {
+  if (const std::optional<double> uniform = threshold.Uniform()) return *uniform;
+  std::vector<std::string> parts{
+      (threshold.kind == Threshold::Kind::kCarried ? "field: " : "by: ") + threshold.field};
+  for (const auto& [value, score] : threshold.by_value)
+    parts.push_back(fmt::format("{}: {}", value, score));
+  if (threshold.standard) parts.push_back(fmt::format("default: {}", *threshold.standard));
+  return Listed(parts);
+}
+
+std::string Text(const Change::Value& value) {
+  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr ? *text : "";
+}
 
 Audit::Audit(const StateRecords& stored) {
   const auto record = stored.find(kRecord);

@@ -13,6 +13,10 @@
 
 namespace cutoffd {
 
+[[nodiscard]] Change::Value Describe(const Threshold& threshold);
+// Empty for none.
+[[nodiscard]] std::string Text(const Change::Value& value);
+
 // The history of a monitor's thresholds, costs, limits and approvals, across restarts.
 class Audit {
  public:

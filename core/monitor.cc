@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/alert/alerts.h"
+
 namespace cutoffd {
 namespace {
 
@@ -23,7 +25,8 @@ Exposure ExposureOf(const Event& score, Blocking blocking) {
 
 }  // namespace
 
-Monitor::Monitor(const StateRecords& stored) : audit_(stored), history_(stored) {
+Monitor::Monitor(const StateRecords& stored)
+    : audit_(stored), history_(stored), alerts_(std::make_unique<Alerts>(stored)) {
   const auto record = stored.find(kRecord);
   if (record == stored.end()) return;
   ByteReader in(record->second);
@@ -41,6 +44,8 @@ Monitor::Monitor(const StateRecords& stored) : audit_(stored), history_(stored) 
     for (size_t reason = 0; reason < reasons; ++reason) counts.at(reason) = in.Signed();
   }
 }
+
+Monitor::~Monitor() = default;
 
 void Monitor::Save(StateChanges& changes) {
   std::string record;
@@ -61,6 +66,7 @@ void Monitor::Save(StateChanges& changes) {
     for (const int64_t count : counts) out.Signed(count);
   }
   changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  alerts_->Save(changes);
   audit_.Save(changes);
   history_.Save(changes);
 }
@@ -82,6 +88,7 @@ void Monitor::Configure(const MonitorSpec& spec, Time wall) {
   sources_.Configure(spec.sources);
   audit_.Configure(spec.points, wall);
   history_.Configure(spec);
+  alerts_->Configure(spec_);
   flagged_by_tier_.clear();
   for (const PointSpec& point : spec.points) {
     flagged_by_tier_.push_back(&flagged_by_point_[point.name]);
@@ -123,6 +130,9 @@ bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segm
   history_.Place(scored, event.flagged, segment_values);
   if (!entry.score) {
     ++counts_.scores;
+    alerts_->CountScore(scored);
+    for (const Label& label : entry.labels)
+      alerts_->CountLabel(label.source, label.time, {.matched = 1});
     counts_.unmatched_labels -= std::ssize(entry.labels);
     counts_.missing_amounts += event.has_amount ? 0 : 1;
     for (size_t tier = 0; tier < flagged_by_tier_.size(); ++tier) {
@@ -141,6 +151,7 @@ bool Monitor::MergeLabel(Entry& entry, const Event& event) {
   if (!AddLabel(entry, label, {&sources_, spec_.horizon})) return false;
   if (entry.labels.size() > held) {
     sources_.CountLabel(label.source);
+    alerts_->CountLabel(label.source, label.time, {1, entry.score ? 1 : 0});
     counts_.unmatched_labels += entry.score ? 0 : 1;
   }
   const Outcome before = entry.outcome;
@@ -162,6 +173,14 @@ void Monitor::CountRejections(std::string_view topic, Rejection reason, int64_t 
   }
   counts->second.at(static_cast<size_t>(reason)) += count;
 }
+
+void Monitor::NoteRejection(std::optional<Time> time, bool is_label) {
+  alerts_->CountRejection(time, is_label);
+}
+
+void Monitor::NoteOutage(Time wall) { alerts_->NoteOutage(wall); }
+
+void Monitor::Judge() { alerts_->Advance(history_, sources_); }
 
 void Monitor::Advance(Time clock, Time wall) {
   const Time before = history_.Clock();
@@ -187,6 +206,14 @@ MonitorReport Monitor::Report(Refresh refresh) {
     report.sources.push_back({spec_.sources[place].name, sources_.Labels(sources_.IdAt(place))});
   }
   report.points = spec_.points;
+  report.alerts = alerts_->GetEpisodes().All();
+  report.alert_statuses = alerts_->GetEpisodes().Statuses();
+  for (TrafficRow& row : report.traffic) {
+    for (size_t tier = 0; tier < row.points.size(); ++tier) {
+      row.points[tier].band =
+          alerts_->Band(row.segment, spec_.points[tier].name, row.span.end - row.span.start);
+    }
+  }
   for (const int64_t* flagged : flagged_by_tier_) report.flagged.push_back(*flagged);
   report.changes.assign(audit_.Changes().begin(), audit_.Changes().end());
   for (const Version& version : history_.VersionList()) {

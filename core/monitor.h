@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@
 
 namespace cutoffd {
 
+class Alerts;
+
 // Ids are kept this long past the horizon, so that a late label is known to be late.
 inline constexpr Duration kIdGrace = 7 * kDay;
 // How far ahead of the wall clock a timestamp may be.
@@ -32,6 +35,9 @@ class Monitor {
  public:
   // Takes up where `stored` left off. Configure must follow.
   explicit Monitor(const StateRecords& stored);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
+  ~Monitor();
   // Lists what has changed since the last call. To be stored atomically with the ledger.
   void Save(StateChanges& changes);
 
@@ -44,6 +50,13 @@ class Monitor {
   // Times must lie between 1970 and kLatestTime.
   void Take(const EventBatch& batch, Ledger& ledger);
   void CountRejections(std::string_view topic, Rejection reason, int64_t count);
+
+  // A rejected record, for the alerts. Without a time, it counts with the event before it.
+  void NoteRejection(std::optional<Time> time, bool is_label);
+  // Brokers have been unreachable until `wall`, so silence until then is no fault of the model's.
+  void NoteOutage(Time wall);
+  // Runs the detectors up to the clock. The events up to there must have been taken.
+  void Judge();
 
   // Moves the clock forward to `clock`. It goes back only to leave a wall clock that was wrong.
   void Advance(Time clock, Time wall);
@@ -73,6 +86,7 @@ class Monitor {
   Audit audit_;
   History history_;
   Reporter reporter_;
+  std::unique_ptr<Alerts> alerts_;
 };
 
 }  // namespace cutoffd

@@ -42,6 +42,7 @@ struct PointTraffic {
   int64_t judged = 0;  // Fewer than the window's events while the point is newer than it.
   int64_t flagged = 0;
   std::optional<double> threshold;  // If all of the segment's events have the same.
+  std::optional<RateBand> band;
 
   [[nodiscard]] std::optional<double> FlaggedRate() const {
     return Ratio(static_cast<double>(flagged), static_cast<double>(judged));
@@ -131,6 +132,8 @@ struct MonitorReport {
   std::vector<TrafficRow> traffic;
   std::vector<QualityRow> quality;
   std::vector<MissingBasis> missing_bases;
+  std::vector<Episode> alerts;  // Oldest first.
+  std::vector<AlertStatus> alert_statuses;
   std::vector<VersionReport> versions;
   std::vector<Change> changes;  // Oldest first.
   size_t histogram_bytes = 0;

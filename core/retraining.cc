@@ -1,8 +1,5 @@
 #include "core/retraining.h"
 
-#include <fnmatch.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace cutoffd {
@@ -40,13 +37,6 @@ std::optional<double> ThresholdFor(const Evidence& evidence, double rate) {
   return threshold;
 }
 
-std::optional<bool> IsApproved(const PointSpec& point, const std::string& version) {
-  if (point.approved_for.empty()) return std::nullopt;
-  return std::ranges::any_of(point.approved_for, [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), version.c_str(), 0) == 0;
-  });
-}
-
 }  // namespace
 
 std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const History& history) {
@@ -68,7 +58,7 @@ std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const Histor
     for (size_t tier = 0; tier < spec.points.size(); ++tier) {
       const PointTraffic previous = FlagsOf(before, tier);
       VersionPoint& point = report.points.emplace_back(
-          VersionPoint{.approved = IsApproved(spec.points[tier], version.name),
+          VersionPoint{.approved = spec.points[tier].Approves(version.name),
                        .flagged_rate = FlagsOf(*own, tier).FlaggedRate(),
                        .previous_flagged_rate = previous.FlaggedRate()});
       if (static_cast<double>(previous.flagged) < kLeastFlags) continue;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/alert/alert.h"
 #include "core/curve/bins.h"
 #include "core/decision/costs.h"
 #include "core/decision/limits.h"
@@ -45,6 +46,9 @@ struct PointSpec {
   Limits limits;
   std::string approved_by;
   std::vector<std::string> approved_for;  // Model versions, with * and ? as wildcards.
+
+  // None if the point names no versions.
+  [[nodiscard]] std::optional<bool> Approves(const std::string& version) const;
 };
 
 struct WindowSpec {
@@ -57,6 +61,7 @@ struct SourceSpec {
   // The label values of each class, in lower case.
   std::vector<std::string> positive{"1", "true"};
   std::vector<std::string> negative{"0", "false"};
+  std::optional<Duration> expect_every;
 };
 
 enum class Unlabeled : uint8_t { kUnknown, kNegative };
@@ -79,6 +84,10 @@ struct MonitorSpec {
   std::vector<WindowSpec> traffic_windows{
       {"5m", std::chrono::minutes(5)}, {"1h", std::chrono::hours(1)}, {"24h", kDay}};
   std::vector<WindowSpec> quality_windows{{"1d", kDay}, {"7d", 7 * kDay}, {"30d", 30 * kDay}};
+  AlertSpec alerts;
+
+  // Whether the alert is on and applies, to this point or, if that is empty, to none.
+  [[nodiscard]] bool Watches(Alert alert, const std::string& point) const;
 };
 
 }  // namespace cutoffd

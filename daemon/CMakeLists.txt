@@ -11,7 +11,6 @@ add_library(cutoffd_daemon STATIC
   decode/json.cc
   decode/record.cc
   decode/text.cc
-  decode/timestamp.cc
   engine/engine.cc
   engine/intake.cc
   engine/mailbox.cc
@@ -55,7 +54,7 @@ add_library(cutoffd_daemon STATIC
   store/generation.cc
   store/store.cc)
 target_link_libraries(cutoffd_daemon
-  PUBLIC cutoffd_config absl::time fmt::fmt PkgConfig::rdkafka Threads::Threads
+  PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
           simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
 target_include_directories(cutoffd_daemon SYSTEM

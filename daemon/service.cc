@@ -20,6 +20,21 @@ std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
   return std::clamp<std::chrono::nanoseconds>(200 * took, milliseconds(250), longest);
 }
 
+void LogAlerts(std::span<const MonitorReport> before, std::span<const MonitorReport> now) {
+  for (const MonitorReport& monitor : now) {
+    const auto earlier = std::ranges::find(before, monitor.name, &MonitorReport::name);
+    for (const Episode& episode : monitor.alerts) {
+      const auto same = [&](const Episode& old) {
+        return old.since == episode.since && old.key == episode.key;
+      };
+      if (episode.until || (earlier != before.end() && std::ranges::any_of(earlier->alerts, same)))
+        continue;
+      log::Warning("monitor '{}' raises {} for {}: {}", monitor.name, Name(episode.key.alert),
+                   episode.key.segment, episode.summary);
+    }
+  }
+}
+
 }  // namespace
 
 Service::Service(SettingsLoader load)
@@ -54,6 +69,9 @@ void Service::Run() {
     const Now now = Now::Read();
     engine_.SetNow(now);
     const bool busy = source_->Poll(now.uptime);
+    if (source_->IsCutOff()) {
+      for (const auto& intake : engine_.Intakes()) intake->NoteOutage();
+    }
     if (engine_.IsFull() || now.uptime >= next_checkpoint_) {
       Checkpoint();
       source_->Commit(milliseconds(0));
@@ -107,6 +125,7 @@ void Service::Publish() {
   Status status = status_;
   status.monitors = engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
   status.kafka = source_->GetStatus();
+  if (const auto before = board_.Latest()) LogAlerts(before->monitors, status.monitors);
   board_.Publish(std::move(status));
   const Uptime end = Now::Read().uptime;
   next_report_ = end + Pause(end - start, seconds(3));

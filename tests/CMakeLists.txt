@@ -3,6 +3,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 # Each file holds one suite, named as the file is.
 set(suites
   config/load
+  core/alerts
   core/bins
   core/entry
   core/evaluation
@@ -25,3 +26,6 @@ foreach(suite IN LISTS suites)
   target_sources(unit_tests PRIVATE ${suite}_test.cc)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${name}_test)
 endforeach()
+
+add_executable(rate_alarm bench/rate_alarm.cc)
+target_link_libraries(rate_alarm PRIVATE cutoffd_core)

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/surprise.h"
+
 namespace cutoffd {
 namespace {
 
@@ -71,9 +73,7 @@ double Surprise(const Band& band) {
   if (!band.predicted || std::abs(Logit(observed) - Logit(predicted)) < std::log(kLeastOddsRatio)) {
     return 0;
   }
-  const double divergence = observed * std::log(observed / predicted) +
-                            (1 - observed) * std::log((1 - observed) / (1 - predicted));
-  return std::sqrt(2 * (band.positive + band.negative).EffectiveCount() * std::abs(divergence));
+  return std::abs(ShareZ(observed, predicted, (band.positive + band.negative).EffectiveCount()));
 }
 
 }  // namespace
@@ -95,6 +95,11 @@ std::optional<double> CalibrationError(const Sweep& sweep, Scale scale) {
     sum += band.Weight() * std::abs(band.Observed() - *band.predicted);
   }
   return Ratio(sum, sweep.Weight());
+}
+
+std::optional<Band> WholeBand(const Sweep& sweep, Scale scale) {
+  const std::vector<Band> bands = Bands(sweep, scale, {});
+  return bands.empty() ? std::nullopt : std::optional(bands[0]);
 }
 
 Calibration Calibrate(const Sweep& sweep, Scale scale) {

@@ -28,6 +28,9 @@ struct Band {
 // The mean absolute gap between predicted and observed, over ten bands of equal weight.
 [[nodiscard]] std::optional<double> CalibrationError(const Sweep& sweep, Scale scale);
 
+// All the events as one band, if there are any.
+[[nodiscard]] std::optional<Band> WholeBand(const Sweep& sweep, Scale scale);
+
 // All bands descend.
 struct Calibration {
   // Tenths by weight, with the top one, where thresholds lie, cut at 95%, 99% and 99.9%.

@@ -12,6 +12,10 @@ namespace cutoffd {
 
 inline constexpr double kMaxCost = 1e12;
 
+// The mean square of amounts over their squared mean, as for a log-normal of deviation 1.05. Only
+// sums of amounts are kept, so tests of per-amount costs assume it.
+inline constexpr double kAmountSpread = 3;
+
 // What one event costs: `fixed`, plus `per_amount` times its amount.
 struct Price {
   double fixed = 0;

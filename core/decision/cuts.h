@@ -28,6 +28,7 @@ struct Evidence {
   double days = 1;    // That the events span.
   // The score from which blocking hides outcomes. The data cannot speak for a threshold above it.
   std::optional<double> unseen_from;
+  bool labels_unhealthy = false;  // A label source has stalled, or stopped matching.
 };
 
 // A threshold and what it does.

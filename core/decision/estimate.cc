@@ -19,8 +19,6 @@ constexpr int kRounds = 3;
 // The z-score by which the cheapest cut must beat the estimate. It is the best of many cuts, so it
 // always looks somewhat better.
 constexpr double kContradiction = 2.8;
-// The mean square of amounts over their squared mean, as for a log-normal of deviation 1.05.
-constexpr double kAmountSpread = 3;
 
 // Raw scores may be any rising function of the log-odds. These undo the usual ones.
 std::vector<Coordinate> RawCoordinates(const Sweep& sweep) {

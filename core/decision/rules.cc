@@ -60,6 +60,7 @@ bool IsUnseen(const TierCuts& cuts, const Cut& cut) {
 
 Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
   if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
+  if (cuts.GetEvidence().labels_unhealthy) return {.withheld = "A label source is unhealthy."};
   if (sweep.Positives().EffectiveCount() < kLeastEvents - 1e-6 ||
       sweep.Negatives().EffectiveCount() < kLeastEvents - 1e-6) {
     return {.withheld = "There are too few events: it takes 30 of each class."};

@@ -90,7 +90,10 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
   std::ranges::stable_sort(cells, std::greater(),
                            [](const CellTally& cell) { return Cell::FromCode(cell.code).bin; });
 
-  Reading reading{.evidence = {.scale = spec.scale, .folds = 2, .days = excerpt.days}};
+  Reading reading{.evidence = {.scale = spec.scale,
+                               .folds = 2,
+                               .days = excerpt.days,
+                               .labels_unhealthy = excerpt.labels_unhealthy}};
   Coverage& coverage = reading.coverage;
   bool has_holdout = false;
   for (const CellTally& tallied : cells) {

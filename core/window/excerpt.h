@@ -14,6 +14,7 @@ struct Excerpt {
   Span span;
   double days = 0;  // Of the span, leaving out what is before the first score or after the last.
   bool three_digits = false;
+  bool labels_unhealthy = false;
   std::string cells;  // A packed histogram.
   Lineups lineups;
 };

@@ -134,6 +134,7 @@ Excerpt History::Take(SegmentId segment, Span span) const {
   Excerpt excerpt{.span = span,
                   .days = Seconds(covered) / Seconds(kDay),
                   .three_digits = segments_.HasThreeDigits(segment),
+                  .labels_unhealthy = labels_unhealthy_,
                   .lineups = lineups_};
   for (const std::string_view runs : quality_.Histograms(segment, span)) excerpt.cells += runs;
   return excerpt;

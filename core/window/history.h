@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/spec.h"
@@ -34,6 +35,10 @@ class History {
   void Add(const Scored& scored, Outcome outcome) { Count(scored, outcome, 1); }
   void Remove(const Scored& scored, Outcome outcome) { Count(scored, outcome, -1); }
   void Relabel(const Scored& scored, Outcome from, Outcome to);
+  // Excerpts pass this on, so that no threshold is recommended from them.
+  void SetLabelsUnhealthy(bool unhealthy) {
+    revision_ += std::exchange(labels_unhealthy_, unhealthy) != unhealthy ? 1 : 0;
+  }
   // Packs what was added, which the timelines show only then.
   void Pack();
   // Packs, if enough was added to matter for memory.
@@ -73,6 +78,7 @@ class History {
   std::vector<Window> traffic_windows_;
   std::vector<Window> quality_windows_;
   uint64_t revision_ = 0;
+  bool labels_unhealthy_ = false;
 
   Time clock_;
   Time kept_from_;

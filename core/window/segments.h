@@ -20,6 +20,7 @@ struct SegmentName {
   std::string field;  // Empty for `all`.
   std::string value;
 
+  [[nodiscard]] bool IsOwnValue() const { return value != kMissingValue && value != kOtherValue; }
   [[nodiscard]] std::string Text() const {
     return field.empty() ? std::string(kAllSegmentName) : field + '=' + value;
   }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "config/error.h"
+#include "config/timestamp.h"
 #include "config/values.h"
-#include "daemon/decode/timestamp.h"
 #include "daemon/files/gzip_file.h"
 
 namespace cutoffd {

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "config/error.h"
+#include "config/timestamp.h"
 #include "config/values.h"
 #include "core/bytes.h"
 #include "daemon/decode/text.h"
-#include "daemon/decode/timestamp.h"
 
 namespace cutoffd {
 namespace {
@@ -117,7 +117,7 @@ const Decoded& EventDecoder::Decode(const Record& record) {
 
   // A record that is neither a score nor a label is at fault, if it was meant to be one.
   bool has_label = false;
-  const Field* missing_label = nullptr;
+  const Source* missing_label = nullptr;
   for (const Source& source : sources_) {
     const bool filters = !source.stream.where.empty();
     const bool admits = source.stream.Admits(record);
@@ -128,26 +128,31 @@ const Decoded& EventDecoder::Decode(const Record& record) {
     has_label = has_label || (labeled && (admits || !source.exclusive));
     const bool meant =
         admits && (filters || !scores_) && (!has_score || (source.exclusive && !scores_admit));
-    if (source.label && meant) missing_label = &*source.label;
+    if (source.label && meant) missing_label = &source;
   }
 
   if (has_label || (has_score && missing_label == nullptr)) return decoded_;
   if (missing_label != nullptr) {
-    Refuse(Rejection::kBadLabel, *missing_label, record);
+    Refuse(Rejection::kBadLabel, missing_label->label.value(), missing_label->stream, record);
   } else if (scores_admit) {
-    Refuse(Rejection::kBadScore, scores_->score, record);
+    Refuse(Rejection::kBadScore, scores_->score, scores_->stream, record);
   }
   return decoded_;
 }
 
-bool EventDecoder::Refuse(Rejection reason, const Field& field, const Record& record) {
-  if (!decoded_.fault) decoded_.fault = {reason, field.name, field.In(record)};
+bool EventDecoder::Refuse(Rejection reason, const Field& field, const Stream& stream,
+                          const Record& record) {
+  if (decoded_.fault) return false;
+  const std::optional<Time> time = ParseTimestamp(stream.timestamp.In(record), zone_);
+  decoded_.fault = {reason, field.name, field.In(record), time ? time : record.kafka_time,
+                    !scores_ || &stream != &scores_->stream};
   return false;
 }
 
 bool EventDecoder::ReadId(const Stream& stream, const Record& record, Event& event) {
   const std::string_view id = stream.id.In(record);
-  if (id.empty() || id == kNestedValue) return Refuse(Rejection::kMissingId, stream.id, record);
+  if (id.empty() || id == kNestedValue)
+    return Refuse(Rejection::kMissingId, stream.id, stream, record);
   event.key = Key::Of(id);
   return true;
 }
@@ -156,7 +161,7 @@ bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
                             std::optional<Time> otherwise, Event& event) {
   const std::string_view text = stream.timestamp.In(record);
   const std::optional<Time> time = text.empty() ? otherwise : ParseTimestamp(text, zone_);
-  if (!time) return Refuse(Rejection::kBadTimestamp, stream.timestamp, record);
+  if (!time) return Refuse(Rejection::kBadTimestamp, stream.timestamp, stream, record);
   event.time = *time;
   return true;
 }
@@ -172,7 +177,7 @@ bool EventDecoder::Judge(const Scores& scores, const Record& record, Event& even
       } else if (!text.empty()) {
         threshold = ParseNumber(text);
       }
-      if (!threshold) return Refuse(Rejection::kBadScore, *field, record);
+      if (!threshold) return Refuse(Rejection::kBadScore, *field, scores.stream, record);
     }
     if (event.score >= threshold) event.flagged |= static_cast<uint8_t>(1U << tier);
   }
@@ -184,7 +189,7 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   if (!ReadId(scores.stream, record, event)) return;
   const std::optional<double> score = ParseNumber(scores.score.In(record));
   if (!score || *score < scores.lowest || *score > scores.highest) {
-    Refuse(Rejection::kBadScore, scores.score, record);
+    Refuse(Rejection::kBadScore, scores.score, scores.stream, record);
     return;
   }
   event.score = *score + 0.0;  // Makes -0 into 0.
@@ -192,7 +197,7 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   if (scores.weight && !scores.weight->In(record).empty()) {
     const auto weight = FixedPoint(scores.weight->In(record), kMaxWeight, kWeightUnit);
     if (!weight) {
-      Refuse(Rejection::kBadWeight, *scores.weight, record);
+      Refuse(Rejection::kBadWeight, *scores.weight, scores.stream, record);
       return;
     }
     event.weight = *weight;
@@ -220,7 +225,7 @@ void EventDecoder::DecodeLabel(const Source& source, const Record& record) {
     const bool negative = IsAmong(label, source.spec.negative);
     positive = !negative && IsAmong(label, source.spec.positive);
     if (!positive && !negative) {
-      Refuse(Rejection::kBadLabel, *source.label, record);
+      Refuse(Rejection::kBadLabel, *source.label, source.stream, record);
       return;
     }
   }

@@ -97,7 +97,7 @@ class EventDecoder {
   bool ReadTime(const Stream& stream, const Record& record, std::optional<Time> otherwise,
                 Event& event);
   bool Judge(const Scores& scores, const Record& record, Event& event);
-  bool Refuse(Rejection reason, const Field& field, const Record& record);
+  bool Refuse(Rejection reason, const Field& field, const Stream& stream, const Record& record);
 
   std::optional<Scores> scores_;
   std::vector<Source> sources_;

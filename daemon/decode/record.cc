@@ -9,7 +9,8 @@
 namespace cutoffd {
 
 std::string Fault::Describe() const {
-  if (time) return fmt::format("{}: it is dated {}", Name(reason), FormatTime(*time));
+  if (time && field.empty())
+    return fmt::format("{}: it is dated {}", Name(reason), FormatTime(*time));
   if (field.empty()) return fmt::format("{}: {}", Name(reason), value);
   if (value.empty()) return fmt::format("{}: `{}` is missing or null", Name(reason), field);
   if (value == kNestedValue)

@@ -27,7 +27,8 @@ struct Fault {
   Rejection reason = Rejection::kMalformed;
   std::string_view field;
   std::string_view value;
-  std::optional<Time> time;  // Of an event that is `future` or `expired`.
+  std::optional<Time> time;  // The record's, if that is known.
+  bool of_label = false;
 
   // As in "bad_score: `score` is 'n/a'".
   [[nodiscard]] std::string Describe() const;

@@ -57,9 +57,15 @@ bool Intake::Reject(std::string_view topic, Rejection reason, int64_t count) {
 void Intake::Flush() {
   // The clock first, so that a backlog goes straight into slices of the width it will keep.
   if (const auto clock = progress_.Clock(now_.wall)) monitor_.Advance(*clock, now_.wall);
-  if (batch_.Events().empty()) return;
-  monitor_.Take(batch_, ledger_);
+  if (!batch_.Events().empty()) monitor_.Take(batch_, ledger_);
   batch_.Clear();
+  monitor_.Judge();
+}
+
+void Intake::NoteRejection(std::optional<Time> time, bool is_label) {
+  if (time && IsFuture(*time, now_.wall)) time.reset();
+  if (!time && !batch_.Events().empty()) time = batch_.Events().back().time;
+  monitor_.NoteRejection(time, is_label);
 }
 
 MonitorReport Intake::Report(Refresh refresh) {

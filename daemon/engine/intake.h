@@ -51,6 +51,9 @@ class Intake {
                                                std::string_view segment_values);
   // Returns whether this rejection should be logged, which is once a minute for each reason.
   bool Reject(std::string_view topic, Rejection reason, int64_t count = 1);
+  // These two are for the alerts; see Monitor.
+  void NoteRejection(std::optional<Time> time, bool is_label);
+  void NoteOutage() { monitor_.NoteOutage(now_.wall); }
 
   // Moves the clock and applies the accepted events.
   void Flush();

@@ -134,10 +134,13 @@ bool TopicFeed::Take(int32_t partition, const Message& message) {
       fault = decoded.fault;
       for (const Event& event : decoded.events) {
         const auto refusal = intake.Offer(cursor.track, event, decoded.ValuesOf(event));
-        if (refusal && !fault) fault = Fault{.reason = *refusal, .time = event.time};
+        if (refusal && !fault)
+          fault = Fault{.reason = *refusal, .time = event.time, .of_label = !event.IsScore()};
       }
     }
-    if (fault && intake.Reject(topic_, fault->reason)) {
+    if (!fault) continue;
+    intake.NoteRejection(fault->time, fault->of_label || !readers_[i].carries_scores);
+    if (intake.Reject(topic_, fault->reason)) {
       log::Warning("monitor '{}' rejected {} partition {} offset {} as {}",
                    intake.GetSettings().spec.name, topic_, partition, message.offset,
                    fault->Describe());

@@ -36,8 +36,7 @@ void WritePoint(JsonWriter& json, const PointEvaluation& point) {
   json.Key("optimal").Object([&] {
     for (const Rule rule : kRules) WriteCut(json.Key(Name(rule)), advice.By(rule));
   });
-  json.Key("not_recommended")
-      .Value(advice.withheld.empty() ? std::nullopt : std::optional(advice.withheld));
+  json.Key("not_recommended").ValueOrNull(advice.withheld);
   json.Key("near_optimal").ObjectOf(advice.near_optimal, [&](const NearOptimal& range) {
     json.Key("lowest").Value(range.lowest);
     json.Key("highest").Value(range.highest);

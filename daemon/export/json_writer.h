@@ -37,6 +37,7 @@ class JsonWriter {
     value ? Value(*value) : Null();
   }
   void Value(std::monostate /*nothing*/) { Null(); }
+  void ValueOrNull(std::string_view text) { text.empty() ? Null() : Value(text); }
   void Null() { writer_.Null(); }
 
   JsonWriter& Key(std::string_view key) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/audit.h"
 #include "daemon/decode/text.h"
 #include "daemon/export/metrics.h"
 
@@ -68,24 +69,28 @@ void AddVersions(Scrape& scrape, const MonitorReport& monitor, const Labels& lab
   }
 }
 
-std::string ValueText(const Change::Value& value) {
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
-  const auto* text = std::get_if<std::string>(&value);
-  return text != nullptr ? *text : "";
-}
-
 void AddChanges(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
   constexpr size_t kChangesShown = 20;
   std::set<std::array<std::string, 4>> shown;
   for (auto it = monitor.changes.rbegin();
        it != monitor.changes.rend() && shown.size() < kChangesShown; ++it) {
-    const std::string from = Printable(ValueText(it->from));
-    const std::string to = Printable(ValueText(it->to));
+    const std::string from = Printable(Text(it->from));
+    const std::string to = Printable(Text(it->to));
     if (!shown.insert({it->what, it->point, from, to}).second) continue;
     scrape.Add("cutoffd_change_timestamp_seconds", "When a setting or the model version changed.",
                With(With(With(With(labels, "what", it->what), "point", it->point), "from", from),
                     "to", to),
                UnixSeconds(it->time));
+  }
+}
+
+void AddAlerts(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  for (const auto& [key, state] : monitor.alert_statuses) {
+    Labels own = With(With(labels, "segment", key.segment), "alert", Name(key.alert));
+    if (!key.point.empty()) own = With(own, "point", key.point);
+    scrape.Add("cutoffd_alert", "Whether the alert is firing.", own, state == AlertState::kFiring);
+    scrape.Add("cutoffd_alert_lacks_data", "Whether the alert has too little data to judge.", own,
+               state == AlertState::kTooLittleData);
   }
 }
 
@@ -95,6 +100,15 @@ void AddTraffic(Scrape& scrape, const MonitorReport& monitor, const TrafficRow& 
   for (size_t tier = 0; tier < row.points.size(); ++tier) {
     scrape.Add("cutoffd_flagged_ratio", "The share of the window's events that were flagged.",
                With(labels, "point", monitor.points[tier].name), row.points[tier].FlaggedRate());
+    if (const std::optional<RateBand>& band = row.points[tier].band) {
+      const Labels own = With(labels, "point", monitor.points[tier].name);
+      scrape.Add("cutoffd_flagged_expected_ratio",
+                 "The share that the baseline expects to be flagged.", own, band->expected);
+      constexpr std::string_view kHelp =
+          "The flagged shares beyond which flagged_rate_shift fires.";
+      scrape.Add("cutoffd_flagged_band_ratio", kHelp, With(own, "bound", "lower"), band->lower);
+      scrape.Add("cutoffd_flagged_band_ratio", kHelp, With(own, "bound", "upper"), band->upper);
+    }
   }
   for (const ScoreBand& band : row.bands) {
     scrape.AddCount(
@@ -118,6 +132,7 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   AddThresholds(scrape, monitor, labels);
   AddVersions(scrape, monitor, labels);
   AddChanges(scrape, monitor, labels);
+  AddAlerts(scrape, monitor, labels);
   const auto of_row = [&](const auto& row) {
     return With(With(labels, "segment", row.segment), "window", row.window);
   };

@@ -40,11 +40,17 @@ void WriteChange(JsonWriter& json, const Change& change) {
   const auto write_value = [&](const auto& value) { json.Value(value); };
   json.Key("time").Value(change.time);
   json.Key("what").Value(change.what);
-  json.Key("point").Value(change.point.empty() ? std::nullopt : std::optional(change.point));
+  json.Key("point").ValueOrNull(change.point);
   json.Key("from");
   std::visit(write_value, change.from);
   json.Key("to");
   std::visit(write_value, change.to);
+}
+
+void WriteAlertKey(JsonWriter& json, const AlertKey& key) {
+  json.Key("alert").Value(Name(key.alert));
+  json.Key("segment").Value(key.segment);
+  json.Key("point").ValueOrNull(key.point);
 }
 
 void WriteCounts(JsonWriter& json, const Counts& counts) {
@@ -70,8 +76,7 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   WritePoints(json, monitor.points, [&](size_t tier) {
     const PointSpec& point = monitor.points[tier];
     json.Key("threshold").Value(point.threshold.Uniform());
-    json.Key("approved_by")
-        .Value(point.approved_by.empty() ? std::nullopt : std::optional(point.approved_by));
+    json.Key("approved_by").ValueOrNull(point.approved_by);
     json.Key("approved_for").Array(point.approved_for, [&](const std::string& v) {
       json.Value(v);
     });
@@ -85,6 +90,31 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   });
   json.Key("quality").Objects(monitor.quality,
                               [&](const auto& row) { WriteQuality(json, row, monitor.points); });
+  json.Key("flagged_bands").Objects(monitor.traffic, [&](const TrafficRow& row) {
+    json.Key("segment").Value(row.segment);
+    json.Key("window").Value(row.window);
+    json.Key("points").Object([&] {
+      for (size_t tier = 0; tier < row.points.size(); ++tier) {
+        json.Key(monitor.points[tier].name)
+            .ObjectOf(row.points[tier].band, [&](const RateBand& band) {
+              json.Key("expected").Value(band.expected);
+              json.Key("lower").Value(band.lower);
+              json.Key("upper").Value(band.upper);
+            });
+      }
+    });
+  });
+  json.Key("alerts").Objects(monitor.alerts, [&](const Episode& episode) {
+    WriteAlertKey(json, episode.key);
+    json.Key("since").Value(episode.since);
+    json.Key("until").Value(episode.until);
+    json.Key("summary").Value(episode.summary);
+  });
+  json.Key("alert_states").Objects(monitor.alert_statuses, [&](const AlertStatus& status) {
+    constexpr std::array kStates = {"too_little_data", "ok", "firing"};
+    WriteAlertKey(json, status.key);
+    json.Key("state").Value(kStates.at(static_cast<size_t>(status.state)));
+  });
   json.Key("versions").Objects(monitor.versions, [&](const auto& v) {
     WriteVersion(json, v, monitor.points);
   });

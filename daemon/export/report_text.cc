@@ -88,6 +88,15 @@ std::string Versions(const MonitorReport& monitor) {
   return table.Render();
 }
 
+std::string Timeline(const MonitorReport& monitor) {
+  TextTable table({"since", "until", "alert", "segment", "point", "summary"}, 6);
+  for (const auto& [key, since, until, summary] : monitor.alerts) {
+    table.Add({FormatTime(since), until ? FormatTime(*until) : "firing",
+               std::string(Name(key.alert)), key.segment, key.point, summary});
+  }
+  return monitor.alerts.empty() ? "\nNo alert fired.\n" : table.Render();
+}
+
 std::string Notes(const MonitorReport& monitor) {
   std::string out;
   if (std::ranges::any_of(monitor.quality, &QualityRow::unblocked_only)) {
@@ -105,7 +114,7 @@ std::string Notes(const MonitorReport& monitor) {
 
 std::string ReportText(const MonitorReport& monitor) {
   return Summary(monitor) + Traffic(monitor) + Ranking(monitor) + Thresholds(monitor) +
-         Versions(monitor) + Notes(monitor);
+         Versions(monitor) + Timeline(monitor) + Notes(monitor);
 }
 
 }  // namespace cutoffd

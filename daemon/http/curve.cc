@@ -6,9 +6,9 @@
 #include <charconv>
 #include <map>
 
+#include "config/timestamp.h"
 #include "config/values.h"
 #include "daemon/decode/text.h"
-#include "daemon/decode/timestamp.h"
 #include "daemon/export/json_writer.h"
 #include "daemon/export/report_json.h"
 

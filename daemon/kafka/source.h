@@ -30,6 +30,8 @@ class Source {
   // Tells the group the current offsets, only so that lag tools work. Call it after a checkpoint.
   void Commit(std::chrono::milliseconds wait);
   [[nodiscard]] KafkaStatus GetStatus() const;
+  // Whether no broker answered when last asked.
+  [[nodiscard]] bool IsCutOff() const { return view_ && !view_->reachable; }
 
  private:
   struct Connection {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/error.h"
+#include "core/alert/step.h"
 #include "core/monitor.h"
 #include "daemon/decode/text.h"
 #include "daemon/files/progress_line.h"
@@ -28,9 +29,12 @@ std::optional<Fault> FileEvents::Take(const Decoded& decoded) {
       has_undated_ = true;
       by_id_.Add(event, {});
     } else if (IsFuture(event.time, wall_)) {
-      if (!fault) fault = Fault{.reason = Rejection::kFuture, .time = event.time};
+      if (!fault)
+        fault =
+            Fault{.reason = Rejection::kFuture, .time = event.time, .of_label = !event.IsScore()};
     } else if (event.time <= until_.value_or(event.time)) {
       newest_ = std::max(event.time, newest_.value_or(event.time));
+      last_ = event.time;
       by_time_.Add(event, decoded.ValuesOf(event));
     } else if (event.IsScore()) {
       by_id_.Add(event, {});
@@ -53,6 +57,9 @@ void FileEvents::Read(const std::string& path, const Roles& roles) {
     progress.Count([&] { return file.ShareRead(); });
     const std::optional<Fault> fault = read.fault ? read.fault : Take(decoder.Decode(*read.record));
     if (!fault) return;
+    if (const auto time = fault->time && !IsFuture(*fault->time, wall_) ? fault->time : last_) {
+      ++rejected_by_step_[FloorTo(*time, kStep)].at(fault->of_label || !roles.scores ? 1 : 0);
+    }
     Rejected& rejected = rejections_[{topic, fault->reason}];
     if (rejected.count++ == 0) {
       rejected.first = fmt::format("{}:{}, as {}", file.Name(), read.line, fault->Describe());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,6 +34,10 @@ class FileEvents {
   [[nodiscard]] uint64_t Size() const { return by_time_.Size(); }
   // `until` or, without it, the time of the newest event or, without one, the wall clock.
   [[nodiscard]] Time End() const { return until_.value_or(newest_.value_or(wall_)); }
+  // Rejected records of scores and of labels, by the start of the alerts' step that they fell in.
+  [[nodiscard]] const std::map<Time, std::array<int64_t, 2>>& RejectedByStep() const {
+    return rejected_by_step_;
+  }
   [[nodiscard]] const Rejections& GetRejections() const { return rejections_; }
 
  private:
@@ -48,6 +53,8 @@ class FileEvents {
   EventSorter by_id_{EventSorter::ById};
   bool has_undated_ = false;
   Rejections rejections_;
+  std::map<Time, std::array<int64_t, 2>> rejected_by_step_;
+  std::optional<Time> last_;  // Of the event read last.
   int64_t labels_ = 0;
 };
 

@@ -36,6 +36,36 @@ void CheckStateDir(const std::filesystem::path& dir) {
   }
 }
 
+// Feeds the events as one live partition, under a wall clock that follows them hour by hour, so
+// that the alerts see what they would have seen.
+void Play(FileEvents& events, Engine& engine) {
+  Intake& intake = *engine.Intakes()[0];
+  const Progress::Track track = intake.Tracks().AddTrack(true);
+  intake.Tracks().SetBacklog(track, false);
+  auto rejected = events.RejectedByStep().begin();
+  Time wall;
+  const auto advance = [&](Time time) {
+    engine.SetNow({.wall = wall = time});
+    for (; rejected != events.RejectedByStep().end() && rejected->first < time; ++rejected) {
+      for (const bool of_label : {false, true}) {
+        for (auto n = rejected->second.at(of_label ? 1 : 0); n > 0; --n)
+          intake.NoteRejection(rejected->first, of_label);
+      }
+    }
+    intake.Flush();
+  };
+  ProgressLine progress("replaying");
+  uint64_t done = 0;
+  events.Visit([&](const Event& event, std::string_view segment_values) {
+    progress.Count([&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
+    if (event.time - wall >= std::chrono::hours(1))
+      advance(FloorTo(event.time, std::chrono::hours(1)));
+    Invariant(!intake.Offer(track, event, segment_values), "events in order are never refused");
+    if (++done % 1024 == 0 && engine.IsFull()) engine.Checkpoint();
+  });
+  advance(events.End());
+}
+
 }  // namespace
 
 MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall) {
@@ -64,20 +94,7 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
   if (!(std::ofstream(UnfinishedMark(dir)) << monitor.spec.name << '\n' << std::flush)) {
     throw std::runtime_error(fmt::format("cannot write {}", UnfinishedMark(dir).string()));
   }
-  // The end of the replay plays the wall clock, and all files are one partition.
-  engine.SetNow({.wall = events.End()});
-  const Progress::Track track = intake.Tracks().AddTrack(true);
-  {
-    ProgressLine progress("replaying");
-    uint64_t done = 0;
-    events.Visit([&](const Event& event, std::string_view segment_values) {
-      progress.Count(
-          [&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
-      Invariant(!intake.Offer(track, event, segment_values), "events in order are never refused");
-      if (++done % 1024 == 0 && engine.IsFull()) engine.Checkpoint();
-    });
-  }
-  intake.Tracks().SetBacklog(track, false);
+  Play(events, engine);
   MonitorReport report = intake.Report(Refresh::kEverything);
   if (job.state_dir) engine.Checkpoint();
   std::filesystem::remove(UnfinishedMark(dir));

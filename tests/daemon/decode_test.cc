@@ -2,10 +2,10 @@
 #include <boost/test/unit_test.hpp>
 
 #include "config/error.h"
+#include "config/timestamp.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/text.h"
-#include "daemon/decode/timestamp.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

@@ -4,7 +4,7 @@ import time
 
 from harness import DAY
 from harness.configs import simulated_monitor
-from harness.daemon import cutoffd
+from harness.daemon import cutoffd, figures
 
 INSTALMENT_DAYS = 10
 RATE = 0.5
@@ -52,5 +52,7 @@ def test_twenty_kills_during_ingest_change_no_figure(broker, run):
         return expected["clock"] == actual["clock"] and (expected, actual)
 
     expected, actual = victim.wait(at_one_clock, "the clocks to meet")
-    assert actual == expected
+    assert figures(actual) == figures(expected)
+    for part in "alerts", "flagged_bands":
+        assert actual[part] == expected[part]
     assert expected["counts"]["rejected"]["expired"] == 0

@@ -12,7 +12,7 @@ import pytest
 
 from harness import DAY, ROOT
 from harness.configs import monitor, simulated_monitor
-from harness.daemon import Process, cutoffd, row, write_config
+from harness.daemon import Process, cutoffd, figures, row, write_config
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +48,11 @@ def test_a_live_scrape_passes_promtool(demo):
 
 
 def test_the_manual_lists_exactly_the_metrics_there_are(demo):
-    demo.wait(lambda: demo.metrics().find("cutoffd_consumer_lag_records"), "the lag")
-    served = {s.name for s in demo.metrics().samples if s.name.startswith("cutoffd_")}
     rows = re.findall(r"^\|([^|]*)", (ROOT / "docs/metrics.md").read_text(), re.MULTILINE)
-    assert set(re.findall(r"cutoffd_\w+", " ".join(rows))) == served
+    listed = set(re.findall(r"cutoffd_\w+", " ".join(rows)))
+    code = "".join(path.read_text() for path in (ROOT / "daemon/export").glob("*.cc"))
+    assert listed == set(re.findall(r'"(cutoffd_\w+)"', code))
+    assert listed >= {s.name for s in demo.metrics().samples if s.name.startswith("cutoffd_")}
 
 
 def test_http_is_read_only(demo):
@@ -76,7 +77,7 @@ def test_a_reload_applies_all_of_a_change_or_none(broker, run):
     daemon = run(config)
     daemon.settled(scores=1)
 
-    def figures():
+    def shown():
         metrics = daemon.metrics()
         return (
             metrics.get("cutoffd_config_last_reload_successful"),
@@ -87,10 +88,10 @@ def test_a_reload_applies_all_of_a_change_or_none(broker, run):
     config["operating_points"]["review"] = {"threshold": 0.25, "cost_ratio": 7}
     config["scores"]["scale"] = "raw"
     assert "`scale` was probability" in daemon.reload()
-    daemon.wait(lambda: figures() == (0, 0.5, 19), "the refusal to show")
+    daemon.wait(lambda: shown() == (0, 0.5, 19), "the refusal to show")
     del config["scores"]["scale"]
     assert "not reloaded" not in daemon.reload()
-    assert figures() == (1, 0.25, 7)
+    assert shown() == (1, 0.25, 7)
 
     broker.send(topic, [{"id": 2, "score": 0.4, "label": 1}])
     cut = row(daemon.settled(scores=2)["quality"], window="7d")["points"]["review"]["deployed"]
@@ -129,7 +130,7 @@ def test_run_continues_from_a_backfill_and_absorbs_the_overlap(broker, run, repl
     expected = replay(config, files[0], "--now", report["clock"], labels=files[1:])
     assert 0 < backfilled < expected["counts"]["scores"]
     expected["counts"]["duplicates"] = backfilled
-    assert report == expected
+    assert figures(report) == figures(expected)
 
 
 def test_backfills_leave_each_other_alone_and_an_unfinished_one_is_redone(replay, tmp_path):

@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_s
 
 from harness import DAY
 from harness.configs import monitor
-from harness.daemon import row
+from harness.daemon import figures, row
 
 
 def seconds(text):
@@ -130,19 +130,20 @@ def test_metrics_and_replay_agree_with_scikit_learn(
         assert r["events"] == len(score)
         assert r["points"]["review"]["flagged"] == (score >= threshold).sum()
 
-    assert replay(config, scores, "--now", report["clock"], labels=[labels]) == report
+    replayed = replay(config, scores, "--now", report["clock"], labels=[labels])
+    assert figures(replayed) == figures(report)
 
 
 def test_weights_work_as_scikit_learns_sample_weight(reference_data, replay):
     path = reference_data / "ulb_fraud_subset.csv"
     table = np.genfromtxt(path, delimiter=",", names=True)
     report = replay(monitor(scores={"fields": {"weight": "weight"}}), path)
-    figures = row(report["quality"], window="7d")
+    week = row(report["quality"], window="7d")
     y, score, weight = table["label"], table["score"], table["weight"]
     expected = confusion_matrix(y, score >= 0.5, sample_weight=weight).ravel()
-    cut = figures["points"]["review"]["deployed"]
+    cut = week["points"]["review"]["deployed"]
     assert [cut[cell] for cell in ("tn", "fp", "fn", "tp")] == pytest.approx(expected, rel=1e-12)
-    assert figures["roc_auc"] == pytest.approx(
-        roc_auc_score(y, score, sample_weight=weight), abs=figures["roc_auc_error_bound"] + 1e-12
+    assert week["roc_auc"] == pytest.approx(
+        roc_auc_score(y, score, sample_weight=weight), abs=week["roc_auc_error_bound"] + 1e-12
     )
-    assert figures["events"] == len(y)
+    assert week["events"] == len(y)

@@ -32,6 +32,11 @@ def row(rows, **wanted):
     return found
 
 
+def figures(report):
+    """The parts of a report that cannot depend on how events were interleaved."""
+    return {key: part for key, part in report.items() if "alert" not in key and "band" not in key}
+
+
 class Metrics:
     def __init__(self, text):
         self.text = text

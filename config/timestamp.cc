@@ -1,4 +1,4 @@
-#include "daemon/decode/timestamp.h"
+#include "config/timestamp.h"
 
 #include <charconv>
 #include <cmath>

@@ -1,0 +1,186 @@
+#include "core/alert/baseline.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/surprise.h"
+
+namespace cutoffd {
+namespace {
+
+using std::chrono::hours;
+
+// Short of a day, so that each hour of the second day can be judged by that of the first.
+constexpr Duration kLearnedAfter = hours(22);
+constexpr Duration kLongestFalseStart = hours(80);
+constexpr size_t kPinnedAfterHours = size_t{28} * 24;
+constexpr double kWeeklyFade = 0.75;
+
+// The least noise, in the logarithm of the rate, by what has been seen.
+constexpr double kNoiseOfUnknownHour = 0.45;
+constexpr double kNoiseOfUnknownDay = 0.085;
+constexpr double kNoiseOfKnownHour = 0.045;
+constexpr double kNoiseOfSpecialPeriod = 0.25;
+constexpr double kNoiseOfNewLevel = 0.07;
+
+// In flags: how firmly an hour of the day is drawn to the mean, and an hour of the week to that.
+constexpr double kDayPrior = 2;
+constexpr double kWeekPrior = 50;
+
+size_t Beside(size_t slot, int offset) { return (slot + kHoursPerWeek + offset) % kHoursPerWeek; }
+
+}  // namespace
+
+Baseline::Expectation Baseline::Estimate(const Slots& slots, size_t slot) const {
+  Part day;
+  int day_samples = 0;
+  for (size_t other = slot % 24; other < kHoursPerWeek; other += 24) {
+    day += slots[other].counts;
+    day_samples += slots[other].samples;
+  }
+  const auto& [week, samples] = slots[slot];
+  const double day_rate = (day.part + kDayPrior) / (day.whole + kDayPrior / Mean());
+  const double prior = kWeekPrior / day_rate;
+  const double rate = (week.part + kWeekPrior) / (week.whole + prior);
+  const double own = std::pow(week.whole / (week.whole + prior), 2);
+  double noise = std::pow(samples > 0       ? kNoiseOfKnownHour
+                          : day_samples > 0 ? kNoiseOfUnknownDay
+                                            : kNoiseOfUnknownHour,
+                          2);
+  // What sets this hour apart from other days' may have been a one-off, until it is seen again.
+  if (samples > 0) noise += std::pow(std::log(rate / day_rate) / (2 * samples), 2);
+  return {rate, noise, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
+}
+
+std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment) const {
+  if (IsYoung() || (level_ && level_hours_ < 1)) return std::nullopt;
+  Expectation expected = Estimate(slots_, moment.slot);
+  const double rise = Estimate(slots_, Beside(moment.slot, 1)).rate /
+                      Estimate(slots_, Beside(moment.slot, -1)).rate;
+  expected.edge = std::pow(std::log(rise) / 4, 2);
+  expected.noise = std::max({expected.noise, Ratio(excess_.part, excess_.whole).value_or(0),
+                             moment.special ? std::pow(kNoiseOfSpecialPeriod, 2) : 0});
+  expected.noise += 1 / (overall_.part + 0.5);
+  if (level_) {
+    expected.rate *= (level_->part + 0.5) / (level_->whole + 0.5);
+    expected.noise +=
+        std::pow(kNoiseOfNewLevel, 2) + 1 / (level_->part + 0.5) + 1 / (level_->whole + 0.5);
+  }
+  return expected;
+}
+
+double Baseline::Lowest(size_t slot) const {
+  if (IsYoung() || (level_ && level_hours_ < 1)) return 0;
+  constexpr double kUnseenShare = 0.1;
+  double lowest = HUGE_VAL;
+  for (const int offset : {-1, 0, 1}) {
+    const size_t own = Beside(slot, offset);
+    double rate = HUGE_VAL;
+    for (size_t other = own % 24; other < kHoursPerWeek; other += 24) {
+      if (other != own && slots_[own].samples > 0) continue;
+      rate = std::min(rate,
+                      Ratio(slots_[other].counts.part, slots_[other].counts.whole).value_or(rate));
+    }
+    lowest = std::min(lowest, rate < HUGE_VAL ? rate : kUnseenShare * Mean());
+  }
+  return level_ ? lowest * level_->part / (level_->whole + 0.5) : lowest;
+}
+
+void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
+  if (firing && !firing_) {
+    for (Hour& hour : pending_) hour.alerted = true;
+  }
+  if (firing_ && !firing) {
+    // An episode that ends by itself in hours never seen before may be the first weekend, or night.
+    // Not to learn those would make it fire every week.
+    std::erase_if(pending_, [&](const Hour& hour) {
+      if (hour.alerted && slots_[hour.slot].samples == 0) Learn(hour);
+      return hour.alerted;
+    });
+  }
+  firing_ = firing;
+  if (moment.special || moment.blind) return;
+  if (level_) {
+    if (!firing) LearnLevel(moment, counts);
+    return;
+  }
+
+  if (pending_.empty() || pending_.back().slot != moment.slot) {
+    // The mean is all there is to go by on the first day, so it cannot wait.
+    if (!pending_.empty() && !pending_.back().alerted) overall_ += pending_.back().counts;
+    pending_.push_back({.start = moment.end - kStep, .slot = moment.slot, .alerted = firing});
+  }
+  pending_.back().counts += counts;
+  for (; moment.end - pending_.front().start > (firing ? kLongestFalseStart : kLearnedAfter);
+       pending_.pop_front()) {
+    if (!pending_.front().alerted) Learn(pending_.front());
+    if (pending_.size() == 1) break;
+  }
+}
+
+void Baseline::Learn(const Hour& hour) {
+  if (hour.counts.whole == 0) return;
+  const Expectation expected = Estimate(slots_, hour.slot);
+  if (expected.noise < std::pow(kNoiseOfUnknownHour, 2) && !hour.alerted) {
+    constexpr double kFade = 1 - 1.0 / (2 * kHoursPerWeek);
+    const double count = expected.rate * hour.counts.whole;
+    excess_ = {kFade * excess_.part + std::pow(hour.counts.part - count, 2) -
+                   count * (1 + expected.sampling),
+               kFade * excess_.whole + count * count};
+  }
+  if (pinned_) {
+    if (creep_.empty() || hours_learned_ % 24 == 0) creep_.emplace_back();
+    if (creep_.size() > 7) creep_.pop_front();
+    creep_.back() += {hour.counts.part, Estimate(*pinned_, hour.slot).rate * hour.counts.whole};
+  }
+  Slot& slot = slots_[hour.slot];
+  slot.counts = {kWeeklyFade * slot.counts.part, kWeeklyFade * slot.counts.whole};
+  slot.counts += hour.counts;
+  slot.samples = std::min(slot.samples + 1, 5);
+  if (++hours_learned_ >= kPinnedAfterHours && !pinned_) pinned_ = slots_;
+}
+
+void Baseline::Relearn() {
+  pending_.clear();
+  creep_.clear();
+  firing_ = false;
+  if (hours_learned_ < 24) {
+    *this = {};
+    return;
+  }
+  level_ = Part();
+  level_hours_ = 0;
+}
+
+void Baseline::LearnLevel(const Moment& moment, const Part& counts) {
+  constexpr double kEnoughFlags = 400;
+  Part& level = level_.value();
+  level += {counts.part, Estimate(slots_, moment.slot).rate * counts.whole};
+  level_hours_ += 1.0 / kStepsPerHour;
+  if (level_hours_ < (level.part < kEnoughFlags ? kHoursPerWeek : 24) || level.whole == 0) return;
+  const double scale = (level.part + 0.5) / (level.whole + 0.5);
+  // The counts shrink, and never grow, so that the slots claim no more than was seen.
+  const auto rescale = [&](Part& old) {
+    if (scale < 1) old.part *= scale;
+    if (scale > 1) old.whole /= scale;
+  };
+  for (Slot& slot : slots_) rescale(slot.counts);
+  rescale(overall_);
+  level_.reset();
+  pinned_.reset();
+  hours_learned_ = std::min(hours_learned_, kHoursPerWeek);
+}
+
+std::optional<Part> Baseline::UndoCreep(double ratio, double z) {
+  if (creep_.size() < 7) return std::nullopt;
+  Part week;
+  for (const Part& day : creep_) week += day;
+  if (!DiffersBy(week.part, week.whole, ratio)) return std::nullopt;
+  const double extra = std::pow(kNoiseOfKnownHour, 2) + 1 / (3 * week.whole + 0.5);
+  if (std::abs(CountZ(week.part, week.whole, extra)) < z) return std::nullopt;
+  slots_ = pinned_.value();
+  creep_.clear();
+  return week;
+}
+
+}  // namespace cutoffd

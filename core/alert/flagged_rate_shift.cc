@@ -1,0 +1,156 @@
+#include "core/alert/flagged_rate_shift.h"
+
+#include <fmt/core.h>
+
+#include "core/alert/phrases.h"
+#include "core/surprise.h"
+
+namespace cutoffd {
+namespace {
+
+// Short windows are tested often, so they need more evidence, and a larger change.
+struct Test {
+  size_t steps;
+  double z;
+  double ratio_power;  // Of the least ratio.
+
+  [[nodiscard]] double Z(const FlaggedRateShift::Caution& caution) const {
+    return RaisedFor(z, caution.tests);
+  }
+  [[nodiscard]] double Ratio(const FlaggedRateShift::Caution& caution) const {
+    return std::pow(caution.min_ratio, ratio_power);
+  }
+};
+
+constexpr std::array kTests = {Test{1, 5.3, 2},  Test{3, 5.1, 1.6}, Test{12, 4.8, 1},
+                               Test{36, 4.5, 1}, Test{96, 4.2, 1},  Test{kStepsPerDay, 4, 1}};
+constexpr double kLeastExpected = 1;
+constexpr double kLeastFlagsToRise = 8;
+
+double ZOf(const Excess& sum, size_t steps) {
+  return CountZ(sum.flagged, sum.expected, sum.Extra(steps <= kStepsPerHour));
+}
+
+bool IsCalm(const Excess& sum, size_t steps) {
+  return !DiffersBy(sum.flagged, sum.expected, 1.1) || std::abs(ZOf(sum, steps)) < 1.5;
+}
+
+}  // namespace
+
+Excess Excess::Of(const Part& counts, const Baseline::Expectation& expectation) {
+  const double expected = counts.whole * std::min(expectation.rate, 1.0);
+  return {counts.whole,
+          counts.part,
+          expected,
+          expected * expectation.noise,
+          expected * expectation.sampling,
+          expected * expectation.edge};
+}
+
+double Excess::Extra(bool within_an_hour) const {
+  if (expected <= 0) return 0;
+  return (noise + (within_an_hour ? edge : 0)) / expected + sampling / (expected * expected);
+}
+
+Excess& Excess::operator+=(const Excess& other) {
+  events += other.events;
+  flagged += other.flagged;
+  expected += other.expected;
+  noise += other.noise;
+  sampling += other.sampling;
+  edge += other.edge;
+  return *this;
+}
+
+Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const Caution& caution) {
+  idle_steps_ = counts.whole > 0 ? 0 : idle_steps_ + 1;
+  expected_ = counts.whole > 0 ? baseline_.Expect(moment) : std::nullopt;
+  const Excess step = expected_ ? Excess::Of(counts, *expected_) : Excess();
+  recent_.Add(step);
+
+  Finding finding;
+  if (!episode_) {
+    finding = Judge(caution);
+  } else if (++episode_steps_; HasRecovered(*episode_)) {
+    // The long windows still hold the episode, and would fire again.
+    recent_ = {};
+    episode_.reset();
+    finding = Finding::CalmIf(true);
+  } else {
+    *episode_ += step;
+    finding = Finding::Alarm(fmt::format("The flagged rate is still {:.2f} times its baseline.",
+                                         episode_->flagged / episode_->expected));
+  }
+  baseline_.Observe(moment, counts, episode_.has_value());
+  return finding;
+}
+
+Finding FlaggedRateShift::Judge(const Caution& caution) {
+  const auto fire = [&](const Excess& sum, std::string summary) {
+    episode_ = sum;
+    episode_steps_ = 0;
+    return Finding::Alarm(std::move(summary));
+  };
+  Excess sum;
+  for (const Test& test : kTests) {
+    sum = recent_.Last(test.steps);
+    if (!DiffersBy(sum.flagged, sum.expected, test.Ratio(caution)) ||
+        std::max(sum.flagged, sum.expected) < kLeastFlagsToRise ||
+        std::abs(ZOf(sum, test.steps)) < test.Z(caution)) {
+      continue;
+    }
+    return fire(
+        sum,
+        fmt::format("{} of the {:.0f} events of the last {} were flagged, where {} was expected.",
+                    SharePhrase(sum.flagged / sum.events), sum.events,
+                    DurationPhrase(recent_.Covered(test.steps) * kStep),
+                    SharePhrase(sum.expected / sum.events)));
+  }
+  if (const auto week = baseline_.UndoCreep(caution.min_ratio, RaisedFor(4, caution.tests))) {
+    recent_ = {};
+    return fire(
+        {.flagged = week->part, .expected = week->whole},
+        fmt::format("The flagged rate has crept to {:.2f} times its level of the first weeks.",
+                    week->part / week->whole));
+  }
+  return sum.expected >= kLeastExpected ? Finding::CalmIf(true) : Finding();
+}
+
+bool FlaggedRateShift::HasRecovered(const Excess& episode) const {
+  const double level = (episode.flagged + 0.5) / (episode.expected + 0.5);
+  return std::ranges::any_of(kTests, [&](const Test& test) {
+    if (test.steps < kStepsPerHour / 4 || test.steps > episode_steps_) return false;
+    const Excess sum = recent_.Last(test.steps);
+    if (sum.expected < kLeastExpected || !IsCalm(sum, test.steps)) return false;
+    // Calm may only mean too few events. It must also be clearly away from the episode's level.
+    const double z =
+        CountZ(sum.flagged, level * sum.expected, sum.Extra(test.steps <= kStepsPerHour));
+    return (level > 1 ? -z : z) >= (test.steps == kStepsPerDay ? 2 : 4);
+  });
+}
+
+void FlaggedRateShift::Relearn() {
+  baseline_.Relearn();
+  recent_ = {};
+  episode_.reset();
+}
+
+std::optional<RateBand> FlaggedRateShift::Band(Duration length, const Caution& caution) const {
+  const auto steps = std::clamp<size_t>(length / kStep, 1, kStepsPerDay);
+  const Excess sum = recent_.Last(steps);
+  if (sum.expected <= 0) return std::nullopt;
+  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.steps >= steps; });
+  const auto bound = [&](double inner, double outer) {
+    for (int halvings = 0; halvings < 16; ++halvings) {
+      const double middle = std::sqrt(inner * outer);
+      const double z =
+          CountZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kStepsPerHour));
+      (std::abs(z) < test.Z(caution) ? inner : outer) = middle;
+    }
+    return std::min(inner * sum.expected / sum.events, 1.0);
+  };
+  const double ratio = test.Ratio(caution);
+  return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
+}
+
+}  // namespace cutoffd

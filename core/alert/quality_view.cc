@@ -1,0 +1,61 @@
+#include "core/alert/quality_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cutoffd {
+
+bool Sighting::IsEnough() const {
+  constexpr double kLeastEvents = 30;
+  return std::min(sweep.Positives().EffectiveCount(), sweep.Negatives().EffectiveCount()) >=
+         kLeastEvents;
+}
+
+Sighting QualityView::Over(Span span) const {
+  span = history_->Kept(history_->Quality().Widen(span));
+  Sighting sighting{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
+  for (const JudgedStep& step : sighting.reading.evidence.steps) sighting.sweep.Append(step.step);
+  return sighting;
+}
+
+const Sighting& QualityView::Of(const WindowSpec& window, Basis basis) {
+  const auto [known, added] = read_.try_emplace({window.length, basis});
+  if (added) {
+    known->second = Over(history_->Locate(
+        basis == Basis::kMature ? Window::Mature(window.length, spec_->maturity.value())
+                                : Window::Observed(window.length)));
+    known->second.name = fmt::format("the {} {} window", Name(basis), window.name);
+  }
+  return known->second;
+}
+
+std::vector<WindowSpec> QualityView::WindowsByLength() const {
+  std::vector<WindowSpec> windows = spec_->quality_windows;
+  std::ranges::sort(windows, {}, &WindowSpec::length);
+  return windows;
+}
+
+const Sighting& QualityView::Longest() {
+  return Of(WindowsByLength().back(), spec_->maturity ? Basis::kMature : Basis::kObserved);
+}
+
+const Sighting& QualityView::Week() {
+  for (const WindowSpec& window : WindowsByLength()) {
+    if (window.length < 7 * kDay) continue;
+    const Sighting& sighting = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
+    if (sighting.IsEnough()) return sighting;
+  }
+  return Longest();
+}
+
+const Sighting& QualityView::Freshest() {
+  for (const WindowSpec& window : WindowsByLength()) {
+    const Sighting& sighting =
+        Of(window, spec_->unlabeled == Unlabeled::kUnknown ? Basis::kObserved : Basis::kMature);
+    if (sighting.IsEnough()) return sighting;
+  }
+  return Longest();
+}
+
+}  // namespace cutoffd

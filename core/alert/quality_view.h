@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/report.h"
+#include "core/spec.h"
+#include "core/window/history.h"
+
+namespace cutoffd {
+
+// The labeled events of `all` over one span.
+struct Sighting {
+  std::string name;  // As in "the mature 7d window".
+  Span span;
+  Reading reading;
+  Sweep sweep;
+
+  // Whether there are enough events of each class to say anything.
+  [[nodiscard]] bool IsEnough() const;
+};
+
+// What the quality detectors look at, each part read at most once. `history` must be packed.
+class QualityView {
+ public:
+  QualityView(const MonitorSpec& spec, const History& history) : spec_(&spec), history_(&history) {}
+
+  // These two are `mature` where there is a maturity, since `observed` can be biased.
+  [[nodiscard]] const Sighting& Longest();
+  // The shortest window of a week or more, so that days of the week do not count as change.
+  [[nodiscard]] const Sighting& Week();
+  // The shortest window with enough events, on the basis that ends latest.
+  [[nodiscard]] const Sighting& Freshest();
+  [[nodiscard]] Sighting Over(Span span) const;
+
+ private:
+  [[nodiscard]] const Sighting& Of(const WindowSpec& window, Basis basis);
+  [[nodiscard]] std::vector<WindowSpec> WindowsByLength() const;
+
+  const MonitorSpec* spec_;
+  const History* history_;
+  std::map<std::pair<Duration, Basis>, Sighting> read_;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,76 @@
+#include "core/alert/scores_stalled.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <utility>
+
+#include "core/alert/phrases.h"
+#include "core/surprise.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr std::array<size_t, 5> kWindows = {2, 6, kStepsPerHour, 4 * kStepsPerHour, kStepsPerDay};
+constexpr size_t kShortestForBatches = 4 * kStepsPerHour;
+constexpr double kZ = 6;
+constexpr double kLeastExpected = kZ * kZ / 2;
+
+}  // namespace
+
+Finding ScoresStalled::Step(const Moment& moment, double scores, double max_share) {
+  if (moment.blind) return {};
+  recent_.Add({scores, baseline_.Lowest(moment.slot)});
+  const Finding finding = Judge(moment, max_share);
+  const bool firing = finding.level == Finding::Level::kAlarm ||
+                      (firing_ && finding.level != Finding::Level::kCalm);
+  // A recovery is judged by what comes after the alarm, and the next alarm by what comes after
+  // that.
+  if (std::exchange(firing_, firing) != firing) recent_ = {};
+  if (!firing) NoteLulls(scores);
+  baseline_.Observe(moment, {scores, 1}, firing);
+  return finding;
+}
+
+Finding ScoresStalled::Judge(const Moment& moment, double max_share) const {
+  const bool in_batches = lulls_.part > 0.05 * lulls_.whole;
+  Finding finding;
+  for (const size_t steps : kWindows) {
+    const auto [scores, least] = recent_.Last(steps);
+    if (firing_) {
+      if (scores >= std::max(std::sqrt(max_share) * least, 5.0)) return Finding::CalmIf(true);
+      continue;
+    }
+    if ((in_batches && steps < kShortestForBatches) || steps > recent_.Count()) continue;
+    if (least < kLeastExpected) continue;
+    const double share = moment.special ? max_share / 4 : max_share;
+    if (scores <= share * least && CountZ(scores, least, 0) <= -kZ) {
+      return Finding::Alarm(
+          fmt::format("{:.0f} scores came in the last {}, where at least {:.0f} were expected.",
+                      scores, DurationPhrase(recent_.Covered(steps) * kStep), least));
+    }
+    finding = Finding::CalmIf(true);
+  }
+  return finding;
+}
+
+void ScoresStalled::NoteLulls(double scores) {
+  constexpr double kBusyHour = 10 * kStepsPerHour;
+  constexpr double kFade = 1 - 1.0 / kHoursPerWeek;
+  hour_.push_back(scores);
+  if (hour_.size() < kStepsPerHour) return;
+  const double total = std::accumulate(hour_.begin(), hour_.end(), 0.0);
+  if (total >= kBusyHour) {
+    const bool lull = std::ranges::min(hour_) < 0.05 * total / kStepsPerHour;
+    lulls_ = {kFade * lulls_.part + (lull ? 1 : 0), kFade * lulls_.whole + 1};
+  }
+  hour_.clear();
+}
+
+void ScoresStalled::Relearn() {
+  baseline_.Relearn();
+  recent_ = {};
+  firing_ = false;
+}
+
+}  // namespace cutoffd

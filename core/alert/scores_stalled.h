@@ -1,0 +1,30 @@
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "core/alert/baseline.h"
+#include "core/alert/episodes.h"
+
+namespace cutoffd {
+
+// Fires when far fewer scores come than the least that this hour of the week has had.
+class ScoresStalled {
+ public:
+  [[nodiscard]] Finding Step(const Moment& moment, double scores, double max_share);
+  void Relearn();
+
+  auto Members() { return std::tie(baseline_, recent_, hour_, lulls_, firing_); }
+
+ private:
+  [[nodiscard]] Finding Judge(const Moment& moment, double max_share) const;
+  void NoteLulls(double scores);
+
+  Baseline baseline_;
+  Recent<Part> recent_;       // The scores, and the least that were expected.
+  std::vector<double> hour_;  // The scores in each step of the hour so far.
+  Part lulls_;                // Of the busy hours, those with a silent step: traffic in batches.
+  bool firing_ = false;
+};
+
+}  // namespace cutoffd

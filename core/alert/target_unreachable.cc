@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include "core/alert/phrases.h"
+#include "core/alert/quality_detectors.h"
+#include "core/surprise.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr double kZ = 3;
+
+// The cut as it might be with more events, if these were unlucky.
+Cut WithLuck(Cut cut, const Sweep& sweep, double days) {
+  const auto margin = [](double part, const Mass& all) {
+    const double unit = all.square / all.weight;
+    return kZ * std::sqrt(unit * std::max(part, unit) * std::max(1 - part / all.weight, 0.0));
+  };
+  const double caught = std::min(margin(cut.tp, sweep.Positives()), cut.fn);
+  const double spared = std::min(margin(cut.fp, sweep.Negatives()), cut.fp);
+  cut.tp += caught;
+  cut.fn -= caught;
+  cut.fp -= spared;
+  cut.tn += spared;
+  cut.flagged_per_day -= kZ * std::sqrt(std::max(cut.flagged_per_day, 0.0) / days);
+  return cut;
+}
+
+}  // namespace
+
+Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec, size_t tier) {
+  const Evidence& evidence = sighting.reading.evidence;
+  const Tariff tariff = TariffOf(spec.points);
+  const TierCuts cuts(evidence, tariff, tier);
+  const Sweep sweep = cuts.ToSweep();
+  // Without the blocked events, neither recall nor precision is the model's own.
+  if (!sighting.IsEnough() || sweep.Pairs() == 0 || evidence.unseen_from) return {};
+  const Limits& limits = spec.points[tier].limits;
+  const std::optional<Miss> miss = FindMiss(cuts, limits);
+  if (!miss) return Finding::CalmIf(true);
+
+  bool possible = limits.Shortfall(miss->nearest) < spec.alerts.shortfall;
+  cuts.ForEach([&](const Cut& cut) {
+    // Luck with a handful of flags says nothing of the precision that can be had.
+    const bool meaningful =
+        cut.tp + cut.fp >= 30 * sweep.Positives().square / sweep.Positives().weight;
+    possible = possible || (meaningful && limits.MetBy(WithLuck(cut, sweep, evidence.days)));
+  });
+  if (possible) return Finding::CalmIf(false);
+  const Cut& nearest = miss->nearest;
+  return Finding::Alarm(
+      fmt::format("No threshold meets the limits in {}; the nearest has recall {}, precision {}, "
+                  "FPR {} and {:.0f} flags a day.",
+                  sighting.name, SharePhrase(nearest.Recall().value_or(0)),
+                  SharePhrase(nearest.Precision().value_or(0)),
+                  SharePhrase(nearest.Fpr().value_or(0)), nearest.flagged_per_day));
+}
+
+}  // namespace cutoffd
