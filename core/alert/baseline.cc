@@ -19,13 +19,21 @@ constexpr double kWeeklyFade = 0.75;
 // The least noise, in the logarithm of the rate, by what has been seen.
 constexpr double kNoiseOfUnknownHour = 0.45;
 constexpr double kNoiseOfUnknownDay = 0.085;
+constexpr double kNoiseOfHourSeenOnce = 0.07;
 constexpr double kNoiseOfKnownHour = 0.045;
 constexpr double kNoiseOfSpecialPeriod = 0.25;
 constexpr double kNoiseOfNewLevel = 0.07;
+// When the volume is unusual, as on a holiday, so is the mix. This is for each e-fold of it.
+constexpr double kNoisePerVolume = 0.15;
 
 // In flags: how firmly an hour of the day is drawn to the mean, and an hour of the week to that.
 constexpr double kDayPrior = 2;
 constexpr double kWeekPrior = 50;
+
+double LeastNoise(int week_samples, int day_samples) {
+  if (week_samples > 0) return week_samples > 1 ? kNoiseOfKnownHour : kNoiseOfHourSeenOnce;
+  return day_samples > 0 ? kNoiseOfUnknownDay : kNoiseOfUnknownHour;
+}
 
 size_t Beside(size_t slot, int offset) { return (slot + kHoursPerWeek + offset) % kHoursPerWeek; }
 
@@ -38,21 +46,16 @@ Baseline::Expectation Baseline::Estimate(const Slots& slots, size_t slot) const 
     day += slots[other].counts;
     day_samples += slots[other].samples;
   }
-  const auto& [week, samples] = slots[slot];
+  const auto& [week, steps, samples, doubt] = slots[slot];
   const double day_rate = (day.part + kDayPrior) / (day.whole + kDayPrior / Mean());
   const double prior = kWeekPrior / day_rate;
   const double rate = (week.part + kWeekPrior) / (week.whole + prior);
   const double own = std::pow(week.whole / (week.whole + prior), 2);
-  double noise = std::pow(samples > 0       ? kNoiseOfKnownHour
-                          : day_samples > 0 ? kNoiseOfUnknownDay
-                                            : kNoiseOfUnknownHour,
-                          2);
-  // What sets this hour apart from other days' may have been a one-off, until it is seen again.
-  if (samples > 0) noise += std::pow(std::log(rate / day_rate) / (2 * samples), 2);
-  return {rate, noise, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
+  const double noise = std::pow(LeastNoise(samples, day_samples), 2);
+  return {rate, noise + doubt, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
 }
 
-std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment) const {
+std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment, double events) const {
   if (IsYoung() || (level_ && level_hours_ < 1)) return std::nullopt;
   Expectation expected = Estimate(slots_, moment.slot);
   const double rise = Estimate(slots_, Beside(moment.slot, 1)).rate /
@@ -61,12 +64,24 @@ std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment) cons
   expected.noise = std::max({expected.noise, Ratio(excess_.part, excess_.whole).value_or(0),
                              moment.special ? std::pow(kNoiseOfSpecialPeriod, 2) : 0});
   expected.noise += 1 / (overall_.part + 0.5);
+  if (const std::optional<double> usual = UsualVolume(moment.slot)) {
+    expected.noise += std::pow(kNoisePerVolume * std::log(events / *usual), 2);
+  }
   if (level_) {
     expected.rate *= (level_->part + 0.5) / (level_->whole + 0.5);
     expected.noise +=
         std::pow(kNoiseOfNewLevel, 2) + 1 / (level_->part + 0.5) + 1 / (level_->whole + 0.5);
   }
   return expected;
+}
+
+std::optional<double> Baseline::UsualVolume(size_t slot) const {
+  Part volume;
+  for (size_t other = slot % 24; other < kHoursPerWeek; other += 24) {
+    if (other == slot || slots_[slot].samples == 0)
+      volume += {slots_[other].counts.whole, slots_[other].steps};
+  }
+  return Ratio(volume.part, volume.whole);
 }
 
 double Baseline::Lowest(size_t slot) const {
@@ -111,6 +126,7 @@ void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
     pending_.push_back({.start = moment.end - kStep, .slot = moment.slot, .alerted = firing});
   }
   pending_.back().counts += counts;
+  pending_.back().steps += counts.whole > 0 ? 1 : 0;
   for (; moment.end - pending_.front().start > (firing ? kLongestFalseStart : kLearnedAfter);
        pending_.pop_front()) {
     if (!pending_.front().alerted) Learn(pending_.front());
@@ -120,20 +136,28 @@ void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
 
 void Baseline::Learn(const Hour& hour) {
   if (hour.counts.whole == 0) return;
+  Slot& slot = slots_[hour.slot];
   const Expectation expected = Estimate(slots_, hour.slot);
-  if (expected.noise < std::pow(kNoiseOfUnknownHour, 2) && !hour.alerted) {
+  const double count = expected.rate * hour.counts.whole;
+  const double chance = count * (1 + expected.sampling);
+  // One odd hour should widen the band of its own slot, and not of all.
+  if (slot.samples > 0 && slot.doubt < std::pow(kNoiseOfKnownHour, 2)) {
     constexpr double kFade = 1 - 1.0 / (2 * kHoursPerWeek);
-    const double count = expected.rate * hour.counts.whole;
-    excess_ = {kFade * excess_.part + std::pow(hour.counts.part - count, 2) -
-                   count * (1 + expected.sampling),
-               kFade * excess_.whole + count * count};
+    const double error =
+        std::min(std::pow(hour.counts.part - count, 2), 16 * chance + std::pow(0.25 * count, 2));
+    excess_ = {kFade * excess_.part + error - chance, kFade * excess_.whole + count * count};
   }
+  // What sets an hour apart may have been a one-off, until it is seen again.
+  const double apart = std::pow(std::log((hour.counts.part + 0.5) / (count + 0.5)), 2);
+  const double usual = 4 * (expected.noise - slot.doubt + chance / std::pow(count + 0.5, 2));
+  slot.doubt =
+      (slot.samples > 1 ? slot.doubt / 2 : 0) + std::max(apart - usual, 0.0) / (slot.samples + 3);
   if (pinned_) {
     if (creep_.empty() || hours_learned_ % 24 == 0) creep_.emplace_back();
     if (creep_.size() > 7) creep_.pop_front();
     creep_.back() += {hour.counts.part, Estimate(*pinned_, hour.slot).rate * hour.counts.whole};
   }
-  Slot& slot = slots_[hour.slot];
+  slot.steps = kWeeklyFade * slot.steps + hour.steps;
   slot.counts = {kWeeklyFade * slot.counts.part, kWeeklyFade * slot.counts.whole};
   slot.counts += hour.counts;
   slot.samples = std::min(slot.samples + 1, 5);
@@ -164,7 +188,10 @@ void Baseline::LearnLevel(const Moment& moment, const Part& counts) {
     if (scale < 1) old.part *= scale;
     if (scale > 1) old.whole /= scale;
   };
-  for (Slot& slot : slots_) rescale(slot.counts);
+  for (Slot& slot : slots_) {
+    rescale(slot.counts);
+    slot.steps /= std::max(scale, 1.0);
+  }
   rescale(overall_);
   level_.reset();
   pinned_.reset();

@@ -22,7 +22,7 @@ class Baseline {
   };
 
   // None in the first hour, and while a new level is not known.
-  [[nodiscard]] std::optional<Expectation> Expect(const Moment& moment) const;
+  [[nodiscard]] std::optional<Expectation> Expect(const Moment& moment, double events) const;
   // The least rate seen around this hour of the week, or of any day if there is none.
   [[nodiscard]] double Lowest(size_t slot) const;
 
@@ -41,24 +41,29 @@ class Baseline {
 
  private:
   struct Slot {
-    Part counts;  // Fading by a quarter each week.
+    Part counts;       // Fading by a quarter each week.
+    double steps = 0;  // That had events, fading likewise.
     int samples = 0;
+    double doubt = 0;  // More noise, while its samples are few or disagree.
 
-    auto Members() { return std::tie(counts, samples); }
+    auto Members() { return std::tie(counts, steps, samples, doubt); }
   };
   struct Hour {
     Time start;
     size_t slot = 0;
     Part counts;
+    double steps = 0;
     bool alerted = false;
 
-    auto Members() { return std::tie(start, slot, counts, alerted); }
+    auto Members() { return std::tie(start, slot, counts, steps, alerted); }
   };
   using Slots = std::array<Slot, kHoursPerWeek>;
 
   [[nodiscard]] Expectation Estimate(const Slots& slots, size_t slot) const;
   [[nodiscard]] double Mean() const { return (overall_.part + 0.5) / (overall_.whole + 1); }
   [[nodiscard]] bool IsYoung() const { return hours_learned_ == 0 && pending_.size() < 2; }
+  // The mean events in a step that has any, at this hour of the week or else of the day.
+  [[nodiscard]] std::optional<double> UsualVolume(size_t slot) const;
   void Learn(const Hour& hour);
   void LearnLevel(const Moment& moment, const Part& counts);
 

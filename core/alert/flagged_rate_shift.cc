@@ -64,7 +64,7 @@ Excess& Excess::operator+=(const Excess& other) {
 
 Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const Caution& caution) {
   idle_steps_ = counts.whole > 0 ? 0 : idle_steps_ + 1;
-  expected_ = counts.whole > 0 ? baseline_.Expect(moment) : std::nullopt;
+  expected_ = counts.whole > 0 ? baseline_.Expect(moment, counts.whole) : std::nullopt;
   const Excess step = expected_ ? Excess::Of(counts, *expected_) : Excess();
   recent_.Add(step);
 

@@ -50,9 +50,9 @@ def measure(rule: Rule, per_second: float, shapes: list[str], seeds: range) -> s
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench alarms", description=__doc__)
-    parser.add_argument("--shapes", nargs="+", default=["weekend", "two peaks", "taxi"])
+    parser.add_argument("--shapes", nargs="+", default=["friday", "regions", "taxi"])
     parser.add_argument("--rates", type=float, nargs="+", default=[0.5, 5, 50, 2000])
-    parser.add_argument("--seed", type=int, default=9000, help="the first")
+    parser.add_argument("--seed", type=int, default=12000, help="the first")
     parser.add_argument("--trials", type=int, default=60)
     parser.add_argument("--peer-trials", type=int, default=15)
     options = parser.parse_args()

@@ -34,7 +34,18 @@ def shape(name: str, steps: int, random: np.random.Generator) -> tuple[np.ndarra
     if name == "night":
         return 1 + 0.6 * daytime, 2 ** (-daytime / 2)
     if name == "weekend":
-        return (1 + 0.5 * daytime) * np.where(weekend, 0.7, 1), np.where(weekend, 1.25, 1) * 1.2**-daytime
+        return (1 + 0.5 * daytime) * np.where(weekend, 0.7, 1), np.where(
+            weekend, 1.25, 1
+        ) * 1.2**-daytime
+    if name == "friday":
+        # Volume builds through the week, and the rate falls with it.
+        build = time // STEPS_PER_DAY % 7 / 4 * ~weekend
+        return (0.8 + 0.4 * build) * (1 + 0.7 * daytime), (1.1 - 0.2 * build) * 1.5**-daytime
+    if name == "regions":
+        # Two regions, nine hours apart, of which one is flagged three times as often.
+        far = 0.4 * (1 + 0.8 * np.cos(2 * np.pi * (hour - 6) / 24))
+        near = 0.6 * (1 + 0.8 * daytime) * np.where(weekend, 1.2, 1)
+        return near + far, (0.55 * near + 1.65 * far) / (near + far)
     peaks = np.exp(-(((hour - 12.5) / 1.5) ** 2)) + 1.5 * np.exp(-(((hour - 20) / 2) ** 2))
     return (0.3 + peaks) / 0.63, 1.4 - 0.35 * peaks
 
@@ -56,5 +67,7 @@ class Traffic:
         """Flagged and events, until `days` after the rate changes. The onset is in steps."""
         end = int(onset + days * STEPS_PER_DAY)
         after = np.clip(np.arange(1, end + 1) - onset, 0, 1)
-        changed = self.random.binomial(self.events[:end], self.rate[:end] * (1 + (factor - 1) * after))
+        changed = self.random.binomial(
+            self.events[:end], self.rate[:end] * (1 + (factor - 1) * after)
+        )
         return np.where(after > 0, changed, self.flagged[:end]), self.events[:end]

@@ -92,7 +92,10 @@ def test_a_fault_fires_its_alert_in_time(alerts, alert, fault, lasts, fires_with
     [episode] = named(episodes, alert, "version=v2" if fault is canary else "all")
     fired, cleared = episode["since"] - payments.at(onset), episode["until"]
     cleared -= payments.at(onset + lasts)
-    print(f"{alert}: {fired / HOUR:.2f} h to fire, {cleared / HOUR:.2f} h to clear.", episode["summary"])
+    print(
+        f"{alert}: {fired / HOUR:.2f} h to fire, {cleared / HOUR:.2f} h to clear.",
+        episode["summary"],
+    )
     assert fired <= fires_within
     assert 0 <= cleared <= clears_within
 
@@ -177,7 +180,9 @@ def test_labels_loaded_daily_or_for_older_scores_raise_nothing(alerts):
     payments = Payments(20, rate=0.1)
     payments.labeled_at = (payments.labeled_at // DAY + 1) * DAY
     # At first all labels are for scores from before the history, and later ever fewer.
-    payments.matching = payments.random.random(len(payments.time)) * 15 * DAY < payments.time - MONDAY
+    payments.matching = (
+        payments.random.random(len(payments.time)) * 15 * DAY < payments.time - MONDAY
+    )
     assert alerts(payments) == []
 
 

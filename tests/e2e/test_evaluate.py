@@ -197,7 +197,9 @@ def test_limits_are_met_at_least_cost_or_found_unreachable(table):
         best = min(filter(meets, cuts), key=lambda c: c["cost"])
         cut = optimal["constrained"]
         assert (cut["threshold"], cut["cost"]) == (best["t"], best["cost"])
-        assert cut["amount_recall"] == close(amount[y & (score >= best["t"])].sum() / amount[y].sum())
+        assert cut["amount_recall"] == close(
+            amount[y & (score >= best["t"])].sum() / amount[y].sum()
+        )
         assert meets(optimal["recommended"])
         assert optimal["analytic"] is optimal["calibrated"] is None
 
@@ -224,7 +226,9 @@ def test_a_saving_is_measured_on_the_test_file_when_there_is_one(tmp_path):
         return np.where(test["score"] >= threshold, 1 - test["label"], 19 * test["label"]).sum()
 
     assert figures["validation"] == "test_file"
-    assert chosen["held_out_saving"] == cost(0.5) - cost(chosen["optimal"]["recommended"]["threshold"])
+    assert chosen["held_out_saving"] == cost(0.5) - cost(
+        chosen["optimal"]["recommended"]["threshold"]
+    )
     assert "cross-fitted" in cutoffd("evaluate", tmp_path / "train.csv").stdout
 
 

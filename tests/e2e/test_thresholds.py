@@ -173,10 +173,14 @@ def test_the_curve_answers_what_if_for_any_stored_span(broker, run):
     curve = answer["curve"]
     assert curve["threshold"] == sorted(set(score), reverse=True)
     assert curve["tp"] == [y[score >= t].sum() for t in curve["threshold"]]
-    costs = [np.where(score >= t, 2 * (1 - y), y * (5 + amount / 2)).sum() for t in curve["threshold"]]
+    costs = [
+        np.where(score >= t, 2 * (1 - y), y * (5 + amount / 2)).sum() for t in curve["threshold"]
+    ]
     assert curve["cost"] == pytest.approx(costs)
     assert answer["points"]["review"]["optimal"]["empirical"]["cost"] == pytest.approx(min(costs))
-    assert row(daemon.report()["quality"], window="7d", basis="observed")["points"] == week["points"]
+    assert (
+        row(daemon.report()["quality"], window="7d", basis="observed")["points"] == week["points"]
+    )
 
     assert ask("segment=shop%3Da%26b+%3Dc")["events"] == len(records)
     assert ask(f"basis=mature&to={NOW}")["end"] <= time.time() - 7 * DAY

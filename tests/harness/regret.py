@@ -61,7 +61,9 @@ class Model:
         """What `evaluate` or `replay` says of the file."""
         scale = "raw" if self.score.startswith("raw") else "probability"
         if command == "evaluate":
-            cost = ["--cost-fn-per-amount", 1] if self.per_amount else ["--cost-fn", self.cost_ratio]
+            cost = (
+                ["--cost-fn-per-amount", 1] if self.per_amount else ["--cost-fn", self.cost_ratio]
+            )
             done = cutoffd("evaluate", path, "--json", "--scale", scale, *cost)
             return json.loads(done.stdout)["points"]["default"]
         missed = {"per_amount": 1} if self.per_amount else self.cost_ratio
