@@ -8,7 +8,7 @@ namespace {
 
 // Reads one alert's section: `enabled`, and its own settings.
 template <typename... Own>
-Setting Section(AlertSpec& spec, Alert alert, Own... own) {
+Setting Section(AlertSpec& spec, Alert alert, const Own&... own) {
   return {Name(alert), [&spec, alert, own...](const Node& node) {
             const auto read_enabled = [&](const Node& n) {
               spec.disabled.at(static_cast<size_t>(alert)) = Choice(n, {"true", "false"}) == 1;

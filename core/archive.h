@@ -24,7 +24,7 @@ concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
 concept Map = requires { typename T::mapped_type; };
 template <typename T>
-concept FixedSize = requires { std::tuple_size<T>::value; };
+concept FixedSize = requires { sizeof(std::tuple_size<T>); };
 template <typename T>
 concept Array = FixedSize<T> && requires(T value) { value.begin(); };
 

@@ -58,7 +58,7 @@ void Alerts::Configure(const MonitorSpec& spec) {
     const std::string threshold = Text(Describe(point.threshold));
     const auto [known, added] = points_.try_emplace(point.name, PointState{.threshold = threshold});
     if (std::exchange(known->second.threshold, threshold) == threshold) continue;
-    Relearn(point.name, now);
+    Relearn(point.name, now, /*accept_versions=*/false);
     looked_at_ = {};
     changed = true;
   }
@@ -153,11 +153,11 @@ void Alerts::Advance(History& history, const Sources& sources) {
           std::max(cursor, std::min(clock - kStep, steps_.empty() ? clock : steps_.begin()->first));
     }
     if (segments.empty()) segments = history.SegmentTable().List();
-    auto step = steps_.extract(cursor);
+    const auto step = steps_.extract(cursor);
     current_ = {};
     saved_ = false;
     empty_steps_ = step ? 0 : empty_steps_ + 1;
-    JudgeStep(MomentAt(cursor), step ? std::move(step.mapped()) : StepCounts(), segments, sources);
+    JudgeStep(MomentAt(cursor), step ? step.mapped() : StepCounts(), segments, sources);
     cursor += kStep;
   }
 

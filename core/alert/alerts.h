@@ -69,7 +69,7 @@ class Alerts {
                   std::span<const SegmentName> segments, size_t tier);
   void JudgeSources(const Moment& moment, const StepCounts& counts, const Sources& sources);
   void JudgeQuality(History& history, Time time);
-  void Relearn(const std::string& point, Time time);
+  void Relearn(const std::string& point, Time time, bool accept_versions);
   void RelearnAll(Time time);
   void Note(const AlertKey& key, const Finding& finding, Time time);
   void End(Alert alert, const std::string& point, Time time);

@@ -18,7 +18,7 @@ constexpr double kWeeklyFade = 0.75;
 
 // The least noise, in the logarithm of the rate, by what has been seen.
 constexpr double kNoiseOfUnknownHour = 0.45;
-constexpr double kNoiseOfUnknownDay = 0.085;
+constexpr double kNoiseOfUnknownDay = 0.08;
 constexpr double kNoiseOfHourSeenOnce = 0.07;
 constexpr double kNoiseOfKnownHour = 0.045;
 constexpr double kNoiseOfSpecialPeriod = 0.25;
@@ -42,17 +42,22 @@ size_t Beside(size_t slot, int offset) { return (slot + kHoursPerWeek + offset) 
 Baseline::Expectation Baseline::Estimate(const Slots& slots, size_t slot) const {
   Part day;
   int day_samples = 0;
+  double day_doubt = 0;
   for (size_t other = slot % 24; other < kHoursPerWeek; other += 24) {
     day += slots[other].counts;
+    day_doubt += slots[other].doubt;
     day_samples += slots[other].samples;
   }
-  const auto& [week, steps, samples, doubt] = slots[slot];
+  const auto& [week, steps, samples, doubt, odd] = slots[slot];
   const double day_rate = (day.part + kDayPrior) / (day.whole + kDayPrior / Mean());
   const double prior = kWeekPrior / day_rate;
   const double rate = (week.part + kWeekPrior) / (week.whole + prior);
   const double own = std::pow(week.whole / (week.whole + prior), 2);
   const double noise = std::pow(LeastNoise(samples, day_samples), 2);
-  return {rate, noise + doubt, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
+  double more = samples > 0 ? doubt : day_doubt / std::max(day_samples, 1);
+  // The first day's hours had no other days to be compared with when they were learned.
+  if (samples == 1) more = std::max(more, (std::pow(std::log(rate / day_rate), 2) - 4 * noise) / 3);
+  return {rate, noise + more, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
 }
 
 std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment, double events) const {
@@ -60,6 +65,11 @@ std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment, doub
   Expectation expected = Estimate(slots_, moment.slot);
   const double rise = Estimate(slots_, Beside(moment.slot, 1)).rate /
                       Estimate(slots_, Beside(moment.slot, -1)).rate;
+  if (const std::optional<double> odd = OddRate(moment.slot)) {
+    // Either may be the true one, so the band takes in both.
+    expected.noise += std::pow(std::log(*odd / expected.rate) / 2, 2);
+    expected.rate = std::sqrt(*odd * expected.rate);
+  }
   expected.edge = std::pow(std::log(rise) / 4, 2);
   expected.noise = std::max({expected.noise, Ratio(excess_.part, excess_.whole).value_or(0),
                              moment.special ? std::pow(kNoiseOfSpecialPeriod, 2) : 0});
@@ -84,11 +94,25 @@ std::optional<double> Baseline::UsualVolume(size_t slot) const {
   return Ratio(volume.part, volume.whole);
 }
 
-double Baseline::Lowest(size_t slot) const {
+std::optional<double> Baseline::OddRate(size_t slot) const {
+  if (slots_[slot].samples > 0) return std::nullopt;
+  Part odd = slots_[slot].odd;
+  Part of_any_day;
+  int day_samples = 0;
+  for (size_t other = slot % 24; other < kHoursPerWeek; other += 24) {
+    of_any_day += slots_[other].odd;
+    day_samples += slots_[other].samples;
+  }
+  // A single sample of this hour of the day may itself have been the odd one.
+  if (odd.whole == 0 && day_samples <= 1) odd = of_any_day;
+  return odd.whole > 0 ? std::optional((odd.part + 0.5) / odd.whole) : std::nullopt;
+}
+
+double Baseline::Lowest(size_t slot, int reach) const {
   if (IsYoung() || (level_ && level_hours_ < 1)) return 0;
   constexpr double kUnseenShare = 0.1;
   double lowest = HUGE_VAL;
-  for (const int offset : {-1, 0, 1}) {
+  for (int offset = -reach; offset <= reach; ++offset) {
     const size_t own = Beside(slot, offset);
     double rate = HUGE_VAL;
     for (size_t other = own % 24; other < kHoursPerWeek; other += 24) {
@@ -96,7 +120,8 @@ double Baseline::Lowest(size_t slot) const {
       rate = std::min(rate,
                       Ratio(slots_[other].counts.part, slots_[other].counts.whole).value_or(rate));
     }
-    lowest = std::min(lowest, rate < HUGE_VAL ? rate : kUnseenShare * Mean());
+    lowest = std::min(
+        {lowest, rate < HUGE_VAL ? rate : kUnseenShare * Mean(), OddRate(own).value_or(lowest)});
   }
   return level_ ? lowest * level_->part / (level_->whole + 0.5) : lowest;
 }
@@ -107,9 +132,9 @@ void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
   }
   if (firing_ && !firing) {
     // An episode that ends by itself in hours never seen before may be the first weekend, or night.
-    // Not to learn those would make it fire every week.
+    // Those hours are allowed for once, and learned if they then come again.
     std::erase_if(pending_, [&](const Hour& hour) {
-      if (hour.alerted && slots_[hour.slot].samples == 0) Learn(hour);
+      if (hour.alerted) slots_[hour.slot].odd = hour.counts;
       return hour.alerted;
     });
   }
@@ -181,7 +206,7 @@ void Baseline::LearnLevel(const Moment& moment, const Part& counts) {
   Part& level = level_.value();
   level += {counts.part, Estimate(slots_, moment.slot).rate * counts.whole};
   level_hours_ += 1.0 / kStepsPerHour;
-  if (level_hours_ < (level.part < kEnoughFlags ? kHoursPerWeek : 24) || level.whole == 0) return;
+  if (level_hours_ < (level.part < kEnoughFlags ? 7 * 24 : 24) || level.whole == 0) return;
   const double scale = (level.part + 0.5) / (level.whole + 0.5);
   // The counts shrink, and never grow, so that the slots claim no more than was seen.
   const auto rescale = [&](Part& old) {
@@ -190,6 +215,7 @@ void Baseline::LearnLevel(const Moment& moment, const Part& counts) {
   };
   for (Slot& slot : slots_) {
     rescale(slot.counts);
+    rescale(slot.odd);
     slot.steps /= std::max(scale, 1.0);
   }
   rescale(overall_);

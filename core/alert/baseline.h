@@ -23,8 +23,9 @@ class Baseline {
 
   // None in the first hour, and while a new level is not known.
   [[nodiscard]] std::optional<Expectation> Expect(const Moment& moment, double events) const;
-  // The least rate seen around this hour of the week, or of any day if there is none.
-  [[nodiscard]] double Lowest(size_t slot) const;
+  // The least rate seen within `reach` hours of this hour of the week, or of any day if there is
+  // none.
+  [[nodiscard]] double Lowest(size_t slot, int reach) const;
 
   // Call it after judging each step, with whether the alert is then firing.
   void Observe(const Moment& moment, const Part& counts, bool firing);
@@ -45,8 +46,9 @@ class Baseline {
     double steps = 0;  // That had events, fading likewise.
     int samples = 0;
     double doubt = 0;  // More noise, while its samples are few or disagree.
+    Part odd;  // From an episode that ended by itself. It counts only while there is no sample.
 
-    auto Members() { return std::tie(counts, steps, samples, doubt); }
+    auto Members() { return std::tie(counts, steps, samples, doubt, odd); }
   };
   struct Hour {
     Time start;
@@ -64,6 +66,7 @@ class Baseline {
   [[nodiscard]] bool IsYoung() const { return hours_learned_ == 0 && pending_.size() < 2; }
   // The mean events in a step that has any, at this hour of the week or else of the day.
   [[nodiscard]] std::optional<double> UsualVolume(size_t slot) const;
+  [[nodiscard]] std::optional<double> OddRate(size_t slot) const;
   void Learn(const Hour& hour);
   void LearnLevel(const Moment& moment, const Part& counts);
 

@@ -23,13 +23,15 @@ struct Test {
 };
 
 constexpr std::array kTests = {Test{1, 5.3, 2},  Test{3, 5.1, 1.6}, Test{12, 4.8, 1},
-                               Test{36, 4.5, 1}, Test{96, 4.2, 1},  Test{kStepsPerDay, 4, 1}};
+                               Test{36, 4.5, 1}, Test{96, 4.1, 1},  Test{kStepsPerDay, 3.8, 1}};
 constexpr double kLeastExpected = 1;
 constexpr double kLeastFlagsToRise = 8;
 
 double ZOf(const Excess& sum, size_t steps) {
   return CountZ(sum.flagged, sum.expected, sum.Extra(steps <= kStepsPerHour));
 }
+
+double Level(const Excess& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
 
 bool IsCalm(const Excess& sum, size_t steps) {
   return !DiffersBy(sum.flagged, sum.expected, 1.1) || std::abs(ZOf(sum, steps)) < 1.5;
@@ -88,6 +90,7 @@ Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const C
 Finding FlaggedRateShift::Judge(const Caution& caution) {
   const auto fire = [&](const Excess& sum, std::string summary) {
     episode_ = sum;
+    first_level_ = Level(sum);
     episode_steps_ = 0;
     return Finding::Alarm(std::move(summary));
   };
@@ -117,7 +120,9 @@ Finding FlaggedRateShift::Judge(const Caution& caution) {
 }
 
 bool FlaggedRateShift::HasRecovered(const Excess& episode) const {
-  const double level = (episode.flagged + 0.5) / (episode.expected + 0.5);
+  // The healthy steps after a burst pull the episode's mean towards the baseline.
+  const bool diluted = std::abs(std::log(Level(episode))) < std::abs(std::log(first_level_)) / 2;
+  const double level = diluted ? first_level_ : Level(episode);
   return std::ranges::any_of(kTests, [&](const Test& test) {
     if (test.steps < kStepsPerHour / 4 || test.steps > episode_steps_) return false;
     const Excess sum = recent_.Last(test.steps);
@@ -125,7 +130,7 @@ bool FlaggedRateShift::HasRecovered(const Excess& episode) const {
     // Calm may only mean too few events. It must also be clearly away from the episode's level.
     const double z =
         CountZ(sum.flagged, level * sum.expected, sum.Extra(test.steps <= kStepsPerHour));
-    return (level > 1 ? -z : z) >= (test.steps == kStepsPerDay ? 2 : 4);
+    return (level > 1 ? -z : z) >= (test.steps == kStepsPerDay ? 2 : 4.5);
   });
 }
 

@@ -45,7 +45,9 @@ class FlaggedRateShift {
   [[nodiscard]] std::optional<RateBand> Band(Duration length, const Caution& caution) const;
   [[nodiscard]] size_t IdleSteps() const { return idle_steps_; }
 
-  auto Members() { return std::tie(baseline_, recent_, episode_, episode_steps_, idle_steps_); }
+  auto Members() {
+    return std::tie(baseline_, recent_, episode_, first_level_, episode_steps_, idle_steps_);
+  }
 
  private:
   [[nodiscard]] Finding Judge(const Caution& caution);
@@ -54,6 +56,7 @@ class FlaggedRateShift {
   Baseline baseline_;
   Recent<Excess> recent_;
   std::optional<Excess> episode_;  // While firing, since the window that fired.
+  double first_level_ = 1;         // Of that window, over the baseline.
   size_t episode_steps_ = 0;
   size_t idle_steps_ = 0;
   std::optional<Baseline::Expectation> expected_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "core/alert/alerts.h"
 #include "core/alert/quality_detectors.h"
@@ -7,9 +8,9 @@
 namespace cutoffd {
 namespace {
 
-// A segment that has been idle for this long has gone, and its alert and baseline go too.
+// A segment that has been idle for this long has gone, and its alert ends.
 constexpr size_t kIdleStepsToEnd = 3 * kStepsPerDay;
-constexpr size_t kIdleStepsToForget = 30 * kStepsPerDay;
+
 // Segments are many, and page nobody, so they fire only for a larger change.
 constexpr double kSegmentRatioPower = 1.5;
 
@@ -38,18 +39,17 @@ FlaggedRateShift::Caution Alerts::CautionFor(const std::string& segment,
   return {std::pow(ratio, kSegmentRatioPower), points * static_cast<double>(point.rates.size())};
 }
 
-void Alerts::Relearn(const std::string& point, Time time) {
+void Alerts::Relearn(const std::string& point, Time time, bool accept_versions) {
   PointState& state = points_.at(point);
   for (auto& [segment, rate] : state.rates) rate.Relearn();
-  state.versions.Relearn();
-  quality_.Relearn();
+  state.versions.Relearn(accept_versions);
+  quality_.Relearn(point);
   End(Alert::kFlaggedRateShift, point, time);
   End(Alert::kThresholdStale, point, time);
-  End(Alert::kQualityDrop, "", time);
 }
 
 void Alerts::RelearnAll(Time time) {
-  for (const auto& [point, state] : points_) Relearn(point, time);
+  for (const auto& [point, state] : points_) Relearn(point, time, /*accept_versions=*/true);
   stalled_.Relearn();
   quality_.Relearn();
   drift_.Relearn();
@@ -106,9 +106,15 @@ void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
       Note(key, finding, moment.end);
     } else if (rate.IdleSteps() == kIdleStepsToEnd) {
       retire(key);
-    } else if (rate.IdleSteps() == kIdleStepsToForget) {
-      state.rates.erase(key.segment);
     }
+  }
+
+  if (moment.end == FloorTo(moment.end, kDay)) {
+    // A baseline lasts as long as its segment's events.
+    std::set<std::string> names;
+    for (const SegmentName& segment : segments) names.insert(segment.Text());
+    std::erase_if(state.rates, [&](const auto& rate) { return !names.contains(rate.first); });
+    episodes_.Retire([&](const AlertKey& key) { return !names.contains(key.segment); }, moment.end);
   }
 
   const FlaggedRateShift& all = state.rates[std::string(kAllSegmentName)];

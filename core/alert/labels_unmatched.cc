@@ -32,6 +32,7 @@ Finding LabelsUnmatched::Step(const LabelCounts& counts, const SourceSpec& sourc
     constexpr double kFade = 1 - 1.0 / (4 * kHoursPerWeek);
     usual_ = {kFade * usual_.part, kFade * usual_.whole};
     usual_ += recent_.Last(kStepsPerHour);
+    usual_steps_ = kFade * usual_steps_ + kStepsPerHour;
   }
   if (std::exchange(firing_, firing) != firing) recent_ = {};
   return finding;
@@ -48,7 +49,11 @@ Finding LabelsUnmatched::Judge(const SourceSpec& source, bool long_enough, doubl
       if (share > std::max(std::sqrt(max_share) * usual, kHardlyAny)) return Finding::CalmIf(true);
       continue;
     }
+    // A load of labels for older scores lowers the share too, but not the number that match.
+    const double usual_matches =
+        usual_.part / (usual_steps_ + 1) * static_cast<double>(recent_.Covered(steps));
     const bool fell = share <= max_share * usual &&
+                      matched <= max_share * max_share * usual_matches &&
                       CountZ(matched, usual * labels, 1 / (usual_.part + 0.5)) <= -kZ;
     const bool never =
         long_enough && usual < kHardlyAny && share < kHardlyAny && labels >= 1 / kHardlyAny;

@@ -16,13 +16,14 @@ class LabelsUnmatched {
   [[nodiscard]] Finding Step(const LabelCounts& counts, const SourceSpec& source, bool long_enough,
                              double max_share);
 
-  auto Members() { return std::tie(recent_, usual_, firing_); }
+  auto Members() { return std::tie(recent_, usual_, usual_steps_, firing_); }
 
  private:
   [[nodiscard]] Finding Judge(const SourceSpec& source, bool long_enough, double max_share) const;
 
   Recent<Part, kHoursPerWeek> recent_;  // The matched of the labels.
   Part usual_;                          // The same, fading over a month.
+  double usual_steps_ = 0;
   bool firing_ = false;
 };
 

@@ -24,6 +24,10 @@ class QualityDrop {
 
   [[nodiscard]] Finding Look(QualityView& view, const MonitorSpec& spec, bool firing);
   void Relearn() { reference_.clear(); }
+  // Only the figures that depend on this point's threshold.
+  void Relearn(const std::string& point) {
+    std::erase_if(reference_, [&](const auto& figure) { return figure.first.second == point; });
+  }
 
   auto Members() { return std::tie(reference_); }
 

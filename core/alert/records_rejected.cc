@@ -18,6 +18,9 @@ Finding Judge(const Recent<Part>& recent, std::string_view kind, double min_shar
   Finding finding;
   for (const size_t steps : kWindows) {
     const auto [rejected, records] = recent.Last(steps);
+    // For a sparse source, a day of good records must do.
+    if (firing && steps == kStepsPerDay && recent.Count() >= steps && rejected == 0 && records > 0)
+      return Finding::CalmIf(true);
     if (records < kLeastRecords) continue;
     const double share = rejected / records;
     if (firing) {

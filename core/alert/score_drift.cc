@@ -14,6 +14,7 @@ constexpr size_t kSample = 1000;
 constexpr std::array<double, kDriftBands - 1> kQuantiles = {0.1, 0.2, 0.3, 0.4,  0.5, 0.6,
                                                             0.7, 0.8, 0.9, 0.95, 0.99};
 constexpr size_t kReferenceHours = 2 * kHoursPerWeek;
+constexpr size_t kLongestWeekend = 100;  // In hours, with the time to fire and to clear.
 constexpr double kLeastEvents = 100;
 // Quantiles of a chi-square of 11 degrees: one in 400,000, and its mean.
 constexpr double kFiringChiSquare = 47;
@@ -43,6 +44,8 @@ std::optional<Finding> ScoreDrift::Step(const Moment& moment, const StepCounts& 
                                         double min_psi) {
   std::optional<Finding> finding;
   if (hours_.empty() || hours_.front().slot != moment.slot) {
+    if (firing_ && !hours_.empty() && episode_.size() <= kLongestWeekend)
+      episode_.push_back(hours_.front());
     finding = Judge(min_psi);
     if (hours_.size() == 24) {
       Learn(hours_.back());
@@ -56,12 +59,25 @@ std::optional<Finding> ScoreDrift::Step(const Moment& moment, const StepCounts& 
   return finding;
 }
 
+const ScoreDrift::Shares& ScoreDrift::ReferenceFor(const Hour& hour) const {
+  const Shares& usual = reference_[hour.slot % 24];
+  const auto odd = odd_.find(hour.slot);
+  const auto gap = [&](const Shares& reference) {
+    const double scale = Total(hour.counts) / (Total(reference) + 1e-9);
+    double sum = 0;
+    for (size_t band = 0; band < kDriftBands; ++band)
+      sum += std::abs(hour.counts[band] - scale * reference[band]);
+    return sum;
+  };
+  return odd != odd_.end() && gap(odd->second) < gap(usual) ? odd->second : usual;
+}
+
 std::optional<ScoreDrift::Distance> ScoreDrift::Measure(size_t hours) const {
   Shares observed{};
   Shares expected{};
   double reference_events = 0;
   for (size_t i = 0; i < std::min(hours, hours_.size()); ++i) {
-    const Shares& reference = reference_[hours_[i].slot % 24];
+    const Shares& reference = ReferenceFor(hours_[i]);
     const double events = Total(hours_[i].counts);
     const double known = Total(reference);
     if (known == 0 || events == 0) continue;
@@ -102,11 +118,16 @@ Finding ScoreDrift::Judge(double min_psi) {
     if (firing_ && clear) {
       hours_.resize(std::min(hours, hours_.size()));
       firing_ = false;
+      for (const Hour& hour : episode_) {
+        if (learned_ < kHoursPerWeek && episode_.size() <= kLongestWeekend)
+          odd_[hour.slot] = hour.counts;
+      }
       return Finding::CalmIf(true);
     }
     if (!firing_ && psi - kFiringChiSquare * chance >= floor) {
       hours_.resize(std::min(hours, hours_.size()));
       firing_ = true;
+      episode_.assign(hours_.begin(), hours_.end());
       return Finding::Alarm(
           fmt::format("The {:.0f} scores of the last {} have a PSI of {:.3f} against the "
                       "reference; the limit is {:.3f}.",
@@ -124,6 +145,7 @@ Finding ScoreDrift::Judge(double min_psi) {
 void ScoreDrift::Learn(const Hour& hour) {
   if (firing_ || hour.special || learned_ >= kReferenceHours || Total(hour.counts) == 0) return;
   ++learned_;
+  if (&ReferenceFor(hour) != &reference_[hour.slot % 24]) return;
   for (size_t band = 0; band < kDriftBands; ++band)
     reference_[hour.slot % 24][band] += hour.counts[band];
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -26,7 +27,8 @@ class ScoreDrift {
   void Relearn() { *this = {}; }
 
   auto Members() {
-    return std::tie(sample_, edges_, reference_, hours_, own_psi_, learned_, firing_);
+    return std::tie(sample_, edges_, reference_, odd_, episode_, hours_, own_psi_, learned_,
+                    firing_);
   }
 
  private:
@@ -46,13 +48,17 @@ class ScoreDrift {
 
   [[nodiscard]] std::optional<Distance> Measure(size_t hours) const;
   [[nodiscard]] Finding Judge(double min_psi);
+  [[nodiscard]] const Shares& ReferenceFor(const Hour& hour) const;
   void Learn(const Hour& hour);
 
   std::vector<Bin> sample_;
   std::vector<Bin> edges_;
   std::array<Shares, 24> reference_{};  // By hour of the day.
-  std::deque<Hour> hours_;              // The last day's, newest first.
-  std::vector<double> own_psi_;         // Of the reference's own hours, less chance.
+  // By hour of the week, from a short episode in the first week, which may have been its weekend.
+  std::map<size_t, Shares> odd_;
+  std::vector<Hour> episode_;
+  std::deque<Hour> hours_;       // The last day's, newest first.
+  std::vector<double> own_psi_;  // Of the reference's own hours, less chance.
   size_t learned_ = 0;
   bool firing_ = false;
 };

@@ -11,7 +11,8 @@
 namespace cutoffd {
 namespace {
 
-constexpr std::array<size_t, 5> kWindows = {2, 6, kStepsPerHour, 4 * kStepsPerHour, kStepsPerDay};
+constexpr size_t kLongest = 30 * kStepsPerHour;
+constexpr std::array<size_t, 5> kWindows = {2, 6, kStepsPerHour, 4 * kStepsPerHour, kLongest};
 constexpr size_t kShortestForBatches = 4 * kStepsPerHour;
 constexpr double kZ = 6;
 constexpr double kLeastExpected = kZ * kZ / 2;
@@ -20,13 +21,18 @@ constexpr double kLeastExpected = kZ * kZ / 2;
 
 Finding ScoresStalled::Step(const Moment& moment, double scores, double max_share) {
   if (moment.blind) return {};
-  recent_.Add({scores, baseline_.Lowest(moment.slot)});
+  ++steps_;
+  recent_.Add({scores, baseline_.Lowest(moment.slot, 1)});
+  days_.Add({scores, baseline_.Lowest(moment.slot, 0)});
   const Finding finding = Judge(moment, max_share);
   const bool firing = finding.level == Finding::Level::kAlarm ||
                       (firing_ && finding.level != Finding::Level::kCalm);
   // A recovery is judged by what comes after the alarm, and the next alarm by what comes after
   // that.
-  if (std::exchange(firing_, firing) != firing) recent_ = {};
+  if (std::exchange(firing_, firing) != firing) {
+    recent_ = {};
+    days_ = {};
+  }
   if (!firing) NoteLulls(scores);
   baseline_.Observe(moment, {scores, 1}, firing);
   return finding;
@@ -36,18 +42,20 @@ Finding ScoresStalled::Judge(const Moment& moment, double max_share) const {
   const bool in_batches = lulls_.part > 0.05 * lulls_.whole;
   Finding finding;
   for (const size_t steps : kWindows) {
-    const auto [scores, least] = recent_.Last(steps);
+    const auto [scores, least] = steps == kLongest ? days_.Last(steps) : recent_.Last(steps);
     if (firing_) {
       if (scores >= std::max(std::sqrt(max_share) * least, 5.0)) return Finding::CalmIf(true);
       continue;
     }
-    if ((in_batches && steps < kShortestForBatches) || steps > recent_.Count()) continue;
+    if ((in_batches && (steps < kShortestForBatches || steps_ < kLongest)) ||
+        steps > recent_.Count())
+      continue;
     if (least < kLeastExpected) continue;
     const double share = moment.special ? max_share / 4 : max_share;
     if (scores <= share * least && CountZ(scores, least, 0) <= -kZ) {
       return Finding::Alarm(
           fmt::format("{:.0f} scores came in the last {}, where at least {:.0f} were expected.",
-                      scores, DurationPhrase(recent_.Covered(steps) * kStep), least));
+                      scores, DurationPhrase(days_.Covered(steps) * kStep), least));
     }
     finding = Finding::CalmIf(true);
   }
@@ -70,6 +78,7 @@ void ScoresStalled::NoteLulls(double scores) {
 void ScoresStalled::Relearn() {
   baseline_.Relearn();
   recent_ = {};
+  days_ = {};
   firing_ = false;
 }
 

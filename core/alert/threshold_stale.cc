@@ -47,7 +47,7 @@ std::vector<ThresholdStale::Verdict> ThresholdStale::Step(
     watched.events += counts.whole;
     std::optional<Baseline::Expectation> against =
         watched.new_steps > 0 || watched.firing ? expected : std::nullopt;
-    if (older.whole >= counts.whole / 4) {
+    if (!watched.accepted && older.whole >= counts.whole / 4) {
       against = {older.part / older.whole, kCanaryNoise * kCanaryNoise, counts.whole / older.whole};
     }
     watched.new_steps -= watched.new_steps > 0 ? 1 : 0;
@@ -88,9 +88,12 @@ Finding ThresholdStale::Judge(const std::string& version, Watched& watched, cons
   return Finding::CalmIf(!watched.firing);
 }
 
-void ThresholdStale::Relearn() {
+void ThresholdStale::Relearn(bool accept) {
   for (auto& [version, watched] : versions_) {
-    watched = {.arrival = watched.arrival, .last = watched.last, .events = watched.events};
+    watched = {.arrival = watched.arrival,
+               .last = watched.last,
+               .events = watched.events,
+               .accepted = accept || watched.accepted};
   }
 }
 

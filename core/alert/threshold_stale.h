@@ -28,8 +28,9 @@ class ThresholdStale {
   [[nodiscard]] std::vector<Verdict> Step(Time end, std::vector<Traffic> traffic,
                                           const std::optional<Baseline::Expectation>& expected,
                                           const PointSpec& point, double min_ratio);
-  // The versions that score now are as they should be, unless they differ from each other.
-  void Relearn();
+  // The versions that score now are as they should be, unless they differ from each other and that
+  // is not accepted too.
+  void Relearn(bool accept);
 
   auto Members() { return std::tie(versions_, arrivals_); }
 
@@ -41,8 +42,9 @@ class ThresholdStale {
     size_t new_steps = 0;  // For how many more steps the baseline can be taken for its predecessor.
     Excess excess;         // Fading over a day.
     bool firing = false;
+    bool accepted = false;
 
-    auto Members() { return std::tie(arrival, last, events, new_steps, excess, firing); }
+    auto Members() { return std::tie(arrival, last, events, new_steps, excess, firing, accepted); }
   };
 
   [[nodiscard]] static Finding Judge(const std::string& version, Watched& watched,

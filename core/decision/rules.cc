@@ -25,10 +25,10 @@ std::optional<Cut> Youden(const TierCuts& cuts) {
       [](const Cut& cut) { return 1 - cut.Recall().value_or(0) + cut.Fpr().value_or(0); });
 }
 
-NearOptimal FindNearOptimal(const TierCuts& cuts, const Cut& cheapest) {
+NearOptimal FindNearOptimal(const TierCuts& cuts, const Limits& limits, const Cut& cheapest) {
   NearOptimal range{cheapest.threshold, cheapest.threshold};
   cuts.ForEach([&](const Cut& cut) {
-    if (cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
+    if (!limits.MetBy(cut) || cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
     const double threshold = cut.threshold.value_or(kNothing);
     if (threshold > range.highest.value_or(kNothing)) range.highest = cut.threshold;
     if (threshold < range.lowest.value_or(kNothing)) range.lowest = cut.threshold;
@@ -89,11 +89,11 @@ Advice ApplyRules(const TierCuts& cuts, const Limits& limits) {
   }
   if (sweep.Weight() == 0) return advice;
 
-  if (tariff.Prices(cuts.Tier())) {
-    by(Rule::kEmpirical) = Cheapest(cuts, {});
-    advice.near_optimal = FindNearOptimal(cuts, by(Rule::kEmpirical).value());
-  }
+  if (tariff.Prices(cuts.Tier())) by(Rule::kEmpirical) = Cheapest(cuts, {});
   by(Rule::kConstrained) = limits.Empty() ? by(Rule::kEmpirical) : Cheapest(cuts, limits);
+  if (by(Rule::kEmpirical) && by(Rule::kConstrained)) {
+    advice.near_optimal = FindNearOptimal(cuts, limits, *by(Rule::kConstrained));
+  }
   if (sweep.Pairs() == 0) return advice;
 
   by(Rule::kCalibrated) = CalibratedCut(cuts, sweep);
@@ -119,7 +119,7 @@ Advice Advise(const TierCuts& cuts, const Limits& limits) {
   for (std::optional<Cut>& cut : advice.cuts) {
     if (cut && IsUnseen(cuts, *cut)) cut.reset();
   }
-  if (!advice.By(Rule::kEmpirical)) advice.near_optimal.reset();
+  if (!advice.By(Rule::kConstrained)) advice.near_optimal.reset();
   return advice;
 }
 

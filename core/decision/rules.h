@@ -25,8 +25,8 @@ inline constexpr std::array kRules = {Rule::kAnalytic, Rule::kEmpirical,   Rule:
 
 [[nodiscard]] std::string_view Name(Rule rule);
 
-// The thresholds of the lowest and highest cut that cost within 1% of the least.
-// None is "flag nothing".
+// The thresholds of the lowest and highest cut that meet the limits and cost within 1% of the
+// least. None is "flag nothing".
 struct NearOptimal {
   std::optional<double> lowest;
   std::optional<double> highest;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <random>
 
+#include "config/error.h"
 #include "daemon/export/text_table.h"
 
 namespace cutoffd {
@@ -98,6 +99,13 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
   Evidence evidence = EvidenceOf(std::move(file.rows), result.scale, threshold);
   std::optional<Evidence> test_evidence;
   if (test) {
+    if (result.scale == Scale::kProbability &&
+        (test->rows.back().score < 0 || test->rows.front().score > 1)) {
+      throw UsageError(
+          fmt::format("{} has scores outside 0 to 1, and {} has none; if they are on one scale, "
+                      "name it with --scale",
+                      test->name, result.file));
+    }
     result.test_file = test->name;
     result.warnings.insert(result.warnings.end(), test->warnings.begin(), test->warnings.end());
     test_evidence = EvidenceOf(std::move(test->rows), result.scale, threshold);

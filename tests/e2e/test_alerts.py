@@ -176,6 +176,57 @@ def test_nights_weekends_and_batches_are_no_stall_once_seen(alerts):
     assert alerts(payments) == []
 
 
+@pytest.mark.parametrize("day", [0.4, 2.4])
+def test_an_incident_in_the_first_days_leaves_no_lasting_page(alerts, day):
+    payments = Payments(16, rate=0.15)
+    payments.shift[payments.days(day, day + 0.3)] += 2
+    episodes = named(alerts(payments), "flagged_rate_shift")
+    assert 1 <= len(episodes) <= 2
+    assert episodes[-1]["until"] < payments.at(4)
+
+
+def test_a_short_burst_at_low_volume_clears(alerts):
+    payments = Payments(18, rate=0.05)
+    payments.shift[np.flatnonzero(payments.days(15.5))[:20]] += 10
+    [episode] = named(alerts(payments), "flagged_rate_shift")
+    assert episode["until"] < payments.at(16)
+
+
+def test_an_early_outage_does_not_hide_the_next(alerts):
+    payments = Payments(7, rate=0.15)
+    stall(payments, payments.days(1.3, 2.4) | payments.days(4.4, 5.9))
+    assert len(named(alerts(payments), "scores_stalled")) == 2
+
+
+@pytest.mark.parametrize("every", [2 * HOUR, DAY])
+def test_a_scorer_that_runs_in_batches_can_stall(alerts, every):
+    payments = Payments(15, rate=0.1)
+    payments.time = payments.time // every * every
+    stall(payments, payments.days(12))
+    [episode] = named(alerts(payments), "scores_stalled")
+    assert payments.at(12) < episode["since"] < payments.at(13.3)
+
+
+def test_a_weekend_with_other_scores_drifts_only_the_first_time(alerts):
+    payments = Payments(22, rate=0.15)
+    lose_a_feature(payments, (payments.time - MONDAY) // DAY % 7 >= 5)
+    [episode] = named(alerts(payments), "score_drift")
+    assert episode["until"] < payments.at(8.5)
+
+
+def test_bad_labels_from_a_sparse_source_clear_and_a_load_of_old_ones_is_no_fault(replay):
+    scores = hours_of_scores(*[0.02] * 240, events=100)
+    labels = [{"id": s["id"], "timestamp": s["timestamp"], "label": 0} for s in scores[::300]]
+    labels += [{"id": n, "timestamp": MONDAY + 5 * DAY, "label": "?"} for n in range(12)]
+    [episode] = replay(monitor(), scores, labels=[labels])["alerts"]
+    assert episode["alert"] == "records_rejected"
+    assert episode["until"] < MONDAY + 6.5 * DAY
+
+    labels = [{"id": s["id"], "timestamp": s["timestamp"], "label": 0} for s in scores[::10]]
+    labels += [{"id": n, "timestamp": MONDAY + 5 * DAY, "label": 0} for n in range(3000)]
+    assert replay(monitor(), scores, labels=[labels])["alerts"] == []
+
+
 def test_labels_loaded_daily_or_for_older_scores_raise_nothing(alerts):
     payments = Payments(20, rate=0.1)
     payments.labeled_at = (payments.labeled_at // DAY + 1) * DAY
