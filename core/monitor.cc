@@ -180,7 +180,7 @@ void Monitor::NoteRejection(std::optional<Time> time, bool is_label) {
 
 void Monitor::NoteOutage(Time wall) { alerts_->NoteOutage(wall); }
 
-void Monitor::Judge() { alerts_->Advance(history_, sources_); }
+void Monitor::Judge(Time limit) { alerts_->Advance(history_, sources_, limit); }
 
 void Monitor::Advance(Time clock, Time wall) {
   const Time before = history_.Clock();

@@ -55,8 +55,8 @@ class Monitor {
   void NoteRejection(std::optional<Time> time, bool is_label);
   // Brokers have been unreachable until `wall`, so silence until then is no fault of the model's.
   void NoteOutage(Time wall);
-  // Runs the detectors up to the clock. The events up to there must have been taken.
-  void Judge();
+  // Runs the detectors up to the clock or `limit`. The events up to there must have been taken.
+  void Judge(Time limit);
 
   // Moves the clock forward to `clock`. It goes back only to leave a wall clock that was wrong.
   void Advance(Time clock, Time wall);

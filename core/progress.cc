@@ -4,6 +4,7 @@ namespace cutoffd {
 namespace {
 
 constexpr auto kActiveFor = std::chrono::minutes(10);
+constexpr auto kDeliveringFor = std::chrono::seconds(3);
 constexpr uint64_t kEventsToDelete = 9;
 
 }  // namespace
@@ -34,6 +35,15 @@ std::optional<Time> Progress::Clock(Time wall) const {
     clock = std::min(clock, *position);
   }
   return clock;
+}
+
+Time Progress::Delivered() const {
+  Time oldest = Time::max();
+  for (const Recent& recent : tracks_) {
+    if (recent.carries_scores && recent.seen > 0 && now_ - recent.advanced_at < kDeliveringFor)
+      oldest = std::min(oldest, recent.newest);
+  }
+  return oldest;
 }
 
 std::optional<Time> Progress::ExpiryMark() const { return Oldest(kEventsToDelete); }

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/time.h"
@@ -35,7 +37,7 @@ class Progress {
     // by.
     if (behind && recent.seen >= kRecentEvents) return false;
     recent.times[recent.seen++ % kRecentEvents] = time;
-    recent.newest = std::max(recent.newest, time);
+    if (time > recent.newest) std::tie(recent.newest, recent.advanced_at) = std::pair(time, now_);
     return !behind;
   }
 
@@ -46,6 +48,9 @@ class Progress {
   // The oldest position among the score tracks with a backlog, or `wall` if none has one.
   // None while such a track has no position, or there are no tracks.
   [[nodiscard]] std::optional<Time> Clock(Time wall) const;
+  // How far the score tracks that are delivering just now have got. History that is loaded into a
+  // topic that was up to date is behind the clock, and the alerts must wait for it.
+  [[nodiscard]] Time Delivered() const;
   // The oldest position among the active tracks, if it is known and rests on enough events.
   [[nodiscard]] std::optional<Time> ExpiryMark() const;
 
@@ -59,6 +64,7 @@ class Progress {
     std::array<Time, kRecentEvents> times{};
     Time newest;
     Uptime active_at;
+    Uptime advanced_at;  // When `newest` last rose.
   };
 
   [[nodiscard]] std::optional<Time> Oldest(uint64_t least_events) const;

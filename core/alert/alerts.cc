@@ -139,12 +139,16 @@ Moment Alerts::MomentAt(Time start) const {
           .blind = start < blind_until_};
 }
 
-void Alerts::Advance(History& history, const Sources& sources) {
-  const Time clock = FloorTo(history.Clock(), kStep);
-  if (!cursor_ && (steps_.empty() || steps_.begin()->first >= clock)) return;
+void Alerts::Advance(History& history, const Sources& sources, Time limit) {
+  const Time clock = FloorTo(std::min(history.Clock(), limit), kStep);
+  const bool due =
+      !steps_.empty() && (steps_.begin()->first < clock || steps_.size() > kMaxWaitingSteps);
+  if (!cursor_ && !due) return;
   // The clock goes back only to leave a wall clock that was wrong.
-  Time& cursor = *(cursor_ = cursor_.value_or(steps_.empty() ? clock : steps_.begin()->first));
-  if (cursor > clock + kDay && steps_.size() < kMaxWaitingSteps / 2) cursor = looked_at_ = clock;
+  Time& cursor = *(cursor_ = cursor_ ? *cursor_ : steps_.begin()->first);
+  if (cursor > history.Clock() + kDay && steps_.size() < kMaxWaitingSteps / 2) {
+    cursor = looked_at_ = FloorTo(history.Clock(), kStep);
+  }
 
   std::vector<SegmentName> segments;
   while (cursor < clock || steps_.size() > kMaxWaitingSteps) {

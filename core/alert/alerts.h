@@ -37,8 +37,8 @@ class Alerts {
   // Brokers have been unreachable until `wall`.
   void NoteOutage(Time wall) { blind_until_ = wall; }
 
-  // Judges the steps up to the history's clock.
-  void Advance(History& history, const Sources& sources);
+  // Judges the steps up to the history's clock, or `limit` if that is earlier.
+  void Advance(History& history, const Sources& sources, Time limit);
 
   [[nodiscard]] const Episodes& GetEpisodes() const { return episodes_; }
   [[nodiscard]] std::optional<RateBand> Band(const std::string& segment, const std::string& point,

@@ -18,7 +18,7 @@ constexpr const char* kConfig =
 #include "demo_config.inc"
     ;
 constexpr Duration kHistory = 28 * kDay;
-constexpr double kEventsPerSecond = 0.5;
+constexpr double kEventsPerSecond = 0.25;
 
 // The embedded broker keeps too little for weeks of history, so that goes straight to the feeds.
 void Backfill(Engine& engine, Traffic& traffic, Time until) {

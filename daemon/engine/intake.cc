@@ -59,7 +59,7 @@ void Intake::Flush() {
   if (const auto clock = progress_.Clock(now_.wall)) monitor_.Advance(*clock, now_.wall);
   if (!batch_.Events().empty()) monitor_.Take(batch_, ledger_);
   batch_.Clear();
-  monitor_.Judge();
+  monitor_.Judge(progress_.Delivered());
 }
 
 void Intake::NoteRejection(std::optional<Time> time, bool is_label) {

@@ -44,8 +44,12 @@ void Play(FileEvents& events, Engine& engine) {
   intake.Tracks().SetBacklog(track, false);
   auto rejected = events.RejectedByStep().begin();
   Time wall;
+  Progress::Uptime uptime;
   const auto advance = [&](Time time) {
-    engine.SetNow({.wall = wall = time});
+    wall = time;
+    // A pause, as when a live partition has delivered all it has.
+    uptime += std::chrono::minutes(1);
+    engine.SetNow({wall, uptime});
     for (; rejected != events.RejectedByStep().end() && rejected->first < time; ++rejected) {
       for (const bool of_label : {false, true}) {
         for (auto n = rejected->second.at(of_label ? 1 : 0); n > 0; --n)

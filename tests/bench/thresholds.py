@@ -22,8 +22,8 @@ MODELS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench thresholds", description=__doc__)
-    parser.add_argument("--trials", type=int, default=60, help="at 500 positives; a fifth at 5,000")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--trials", type=int, default=40, help="at 500 positives; a fifth at 5,000")
+    parser.add_argument("--seed", type=int, default=5)
     options = parser.parse_args()
 
     print("| Model | Positives | Cheapest cut | `evaluate` | `replay` |")

@@ -122,6 +122,20 @@ BOOST_AUTO_TEST_CASE(silence_is_a_stall_unless_the_brokers_were_unreachable) {
   BOOST_CHECK_EQUAL(Traffic(live.rig.Report(), "5m").events, 0);
 }
 
+BOOST_AUTO_TEST_CASE(history_loaded_into_a_topic_that_was_up_to_date_is_no_stall) {
+  Live live(Config(0.8));
+  live.Wait(minutes(1));
+  for (int n = 0; n < 20'000; ++n) {
+    const Time time = live.now - (20'000 - n) * std::chrono::seconds(5);
+    live.rig.Send(
+        "s", fmt::format(R"({{"id":"old{}","score":0.1,"timestamp":{}}})", n, UnixSeconds(time)));
+  }
+  live.Run(minutes(10));
+  BOOST_CHECK(live.Episodes(Alert::kScoresStalled).empty());
+  live.Wait(minutes(30));
+  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{true});
+}
+
 BOOST_AUTO_TEST_CASE(a_slow_creep_is_caught_although_each_week_is_like_the_last) {
   constexpr double kStepsPerWeek = 7 * kStepsPerDay;
   const auto starts = Starts(120 * kStepsPerDay, [&](size_t step) {
