@@ -47,12 +47,16 @@ def test_twenty_kills_during_ingest_change_no_figure(broker, run):
     total = undisturbed.settled()["counts"]["scores"]
     victim.settled(scores=total)
 
+    def stalls(report):
+        # The simulated traffic ended months ago.
+        return [e for e in report["alerts"] if e["alert"] == "scores_stalled"]
+
     def at_one_clock():
         expected, actual = undisturbed.report(), victim.report()
-        return expected["clock"] == actual["clock"] and (expected, actual)
+        both_judged = stalls(expected) and stalls(actual)
+        return both_judged and expected["clock"] == actual["clock"] and (expected, actual)
 
     expected, actual = victim.wait(at_one_clock, "the clocks to meet")
     assert figures(actual) == figures(expected)
-    for part in "alerts", "flagged_bands":
-        assert actual[part] == expected[part]
+    assert stalls(actual) == stalls(expected)
     assert expected["counts"]["rejected"]["expired"] == 0

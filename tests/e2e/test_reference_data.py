@@ -104,6 +104,8 @@ def test_metrics_and_replay_agree_with_scikit_learn(
         labels={"horizon": whole, "maturity": "10d"},
         operating_points={"review": {"threshold": threshold, "cost_ratio": 19}},
         segments=segments,
+        # These withhold advice, and depend on arrival, which for these labels is in no order.
+        alerts={name: {"enabled": False} for name in ("labels_stalled", "labels_unmatched")},
         windows={"quality": ["1d", "7d", "30d", whole], "traffic": ["24h", "14d"]},
     )
     daemon = run(config)
