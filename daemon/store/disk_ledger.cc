@@ -123,10 +123,4 @@ void DiskLedger::Finish() {
   for (size_t place = 0; place + 1 < generations_.size(); ++place) generations_[place]->Seal();
 }
 
-size_t DiskLedger::FilterBytes() const {
-  size_t bytes = 0;
-  for (const auto& generation : generations_) bytes += generation->FilterBytes();
-  return bytes;
-}
-
 }  // namespace cutoffd

@@ -34,7 +34,6 @@ class DiskLedger final : public Ledger {
   // An id with an event before this time may have been forgotten.
   [[nodiscard]] Time CompleteFrom() const { return complete_from_; }
   [[nodiscard]] size_t UnsavedBytes() const { return changed_.Bytes(); }
-  [[nodiscard]] size_t FilterBytes() const;
   [[nodiscard]] size_t Generations() const { return generations_.size(); }
 
  private:

@@ -103,10 +103,4 @@ void Generation::Seal() {
   }
 }
 
-size_t Generation::FilterBytes() const {
-  size_t bytes = 0;
-  for (const Bloom& filter : filters_) bytes += filter.Bytes().size();
-  return bytes;
-}
-
 }  // namespace cutoffd

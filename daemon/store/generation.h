@@ -50,7 +50,6 @@ class Generation {
   // exactly sized filter, in the background; a later call takes that filter into use.
   void Seal();
   [[nodiscard]] bool IsClosed() const { return sealed_ || sealing_.valid(); }
-  [[nodiscard]] size_t FilterBytes() const;
 
  private:
   [[nodiscard]] Bloom ScanKeys(uint64_t capacity) const;
