@@ -12,6 +12,7 @@ namespace cutoffd::config {
 void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor);
 [[nodiscard]] std::vector<PointSpec> ReadPoints(const Node& node, ScoreSettings& scores);
 
+[[nodiscard]] std::vector<std::pair<Duration, double>> ReadDelayCurve(const Node& node);
 void ReadAlerts(const Node& node, AlertSpec& spec);
 // `zone` applies to a time without an offset.
 [[nodiscard]] Time ReadTime(const Node& node, const std::string& zone);

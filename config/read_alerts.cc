@@ -39,6 +39,7 @@ void ReadAlerts(const Node& node, AlertSpec& spec) {
                Within("min_roc_auc", spec.min_roc_auc, 0, 1),
                Within("min_precision", spec.min_precision, 0, 1),
                Within("min_recall", spec.min_recall, 0, 1)),
+       Section(spec, Alert::kOutcomeDrift, Within("min_ratio", spec.outcome_ratio, 1.01, 100)),
        Section(spec, Alert::kScoresInverted, Within("max_roc_auc", spec.inverted_roc_auc, 0, 0.5)),
        Section(spec, Alert::kTargetUnreachable, Within("min_shortfall", spec.shortfall, 0, 1)),
        Section(spec, Alert::kLabelsStalled,

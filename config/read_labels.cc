@@ -94,6 +94,23 @@ void ReadBlocked(const Node& node, MonitorSettings& monitor) {
 
 }  // namespace
 
+std::vector<std::pair<Duration, double>> ReadDelayCurve(const Node& node) {
+  std::vector<std::pair<Duration, double>> curve;
+  for (const Node& entry : Entries(node)) {
+    curve.emplace_back(PositiveDuration(KeyAsValue(entry)), NumberWithin(entry, 0, 1));
+  }
+  std::ranges::sort(curve);
+  const auto falls = [](const auto& a, const auto& b) {
+    return a.first == b.first || a.second > b.second;
+  };
+  if (curve.empty() || curve.back().second == 0 ||
+      std::ranges::adjacent_find(curve, falls) != curve.end()) {
+    node.Fail(
+        "expected the share reported by each age, which cannot fall, as in {14d: 0.41, 30d: 0.66}");
+  }
+  return curve;
+}
+
 void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   MonitorSpec& spec = monitor.spec;
   const auto read_sources = [&](const Node& sources) {
@@ -119,7 +136,8 @@ void ReadLabels(const Node& node, bool needs_topics, MonitorSettings& monitor) {
                 "`negative` if an event that is never reported was legitimate, or else `unknown`"},
                {"blocked", [&](const Node& n) { ReadBlocked(n, monitor); }},
                {"maturity", read_maturity},
-               {"horizon", read_horizon}});
+               {"horizon", read_horizon},
+               {"delay_curve", [&](const Node& n) { spec.delay_curve = ReadDelayCurve(n); }}});
   if (spec.unlabeled != Unlabeled::kNegative) return;
   if (!spec.maturity) {
     node.Fail("`unlabeled: negative` needs `maturity`: how long until silence means legitimate");

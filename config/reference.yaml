@@ -57,6 +57,8 @@ monitors:                           # One for each model; at most 64.
       blocked: {field: decision, values: [decline]}
       maturity: 60d                 # How long labels take. Required with `unlabeled: negative`.
       horizon: 120d                 # Later labels have no effect. Default: maturity plus 30d.
+      # The share of frauds reported by each age: a prior for the `estimated` basis, until it is learned.
+      delay_curve: {14d: 0.41, 30d: 0.66, 60d: 0.86}
 
     operating_points:               # Tiers, mildest first; at most 8.
       review:
@@ -101,6 +103,7 @@ monitors:                           # One for each model; at most 64.
         min_roc_auc: 0.85           # Floors, with no default. The next two are for the first point.
         min_precision: 0.1
         min_recall: 0.6
+      outcome_drift: {enabled: true, min_ratio: 1.25}         # To the reports expected, either way.
       scores_inverted: {enabled: true, max_roc_auc: 0.45}
       target_unreachable: {enabled: true, min_shortfall: 0.02}    # Of the limit that is missed most.
       labels_stalled: {enabled: true, min_quiet: 30h}         # For a source without expect_every.

@@ -59,6 +59,8 @@ constexpr size_t kMaxTextBytes = 4096;
 constexpr std::string_view kAField =
     "a field such as a.b[0].c, /a/b, kafka:key, kafka:timestamp or kafka:header:NAME";
 
+}  // namespace
+
 Node KeyAsValue(const Node& node) {
   return {.kind = Node::Kind::kScalar,
           .path = node.path,
@@ -67,8 +69,6 @@ Node KeyAsValue(const Node& node) {
           .line = node.line,
           .document = node.document};
 }
-
-}  // namespace
 
 std::string Text(const Node& node) {
   const std::string& text = node.text;

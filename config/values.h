@@ -24,6 +24,9 @@ namespace cutoffd {
 // Each of these fails, saying what would be accepted, unless the node holds such a value.
 namespace cutoffd::config {
 
+// A map's key, to be read as a value is.
+[[nodiscard]] Node KeyAsValue(const Node& node);
+
 // One line of UTF-8, not empty.
 [[nodiscard]] std::string Text(const Node& node);
 // The same of a map's key.

@@ -6,6 +6,7 @@ add_library(cutoffd_core STATIC
   alert/judging.cc
   alert/labels_stalled.cc
   alert/labels_unmatched.cc
+  alert/outcome_drift.cc
   alert/phrases.cc
   alert/quality_drop.cc
   alert/quality_view.cc
@@ -26,15 +27,26 @@ add_library(cutoffd_core STATIC
   decision/costs.cc
   decision/cuts.cc
   decision/estimate.cc
+  decision/intervals.cc
   decision/limits.cc
   decision/rules.cc
   decision/validation.cc
   evaluation.cc
   event.cc
+  forecast/chain_ladder.cc
+  forecast/cohorts.cc
+  forecast/delay_curve.cc
+  forecast/equal_age.cc
+  forecast/forecaster.cc
+  forecast/level.cc
+  forecast/pending.cc
+  forecast/rates.cc
+  forecast/tail.cc
   join/entry.cc
   join/sources.cc
   monitor.cc
   progress.cc
+  quality_row.cc
   reporter.cc
   retraining.cc
   spec.cc
@@ -42,8 +54,10 @@ add_library(cutoffd_core STATIC
   what_if.cc
   window/cells.cc
   window/changes.cc
+  window/delays.cc
   window/excerpt.cc
   window/history.cc
+  window/label_times.cc
   window/lineups.cc
   window/segments.cc
   window/timeline.cc
@@ -52,4 +66,4 @@ add_library(cutoffd_core STATIC
   window/window.cc)
 target_link_libraries(cutoffd_core
   PUBLIC absl::flat_hash_map absl::inlined_vector
-  PRIVATE absl::strings Boost::headers fmt::fmt PkgConfig::xxhash)
+  PRIVATE absl::strings fmt::fmt PkgConfig::xxhash)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "core/invariant.h"
 #include "core/time.h"
@@ -61,7 +62,7 @@ class ByteReader {
   }
   template <typename T = int64_t>
   T Signed() {
-    const auto zigzag = Varint<__uint128_t>();
+    const auto zigzag = Varint<std::conditional_t<sizeof(T) <= 8, uint64_t, __uint128_t>>();
     return static_cast<T>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
   }
   template <typename T = uint64_t>

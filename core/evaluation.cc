@@ -1,7 +1,5 @@
 #include "core/evaluation.h"
 
-#include <boost/math/distributions/normal.hpp>
-
 #include <cmath>
 
 #include "core/curve/ranking.h"
@@ -9,9 +7,8 @@
 namespace cutoffd {
 namespace {
 
-Evaluation CurveFigures(const Evidence& evidence, bool calibration_tables) {
-  Sweep sweep;
-  for (const JudgedStep& step : evidence.steps) sweep.Append(step.step);
+Evaluation CurveFigures(const Evidence& evidence, bool in_full) {
+  const Sweep sweep = evidence.ToSweep();
   Evaluation figures{.positives = sweep.Positives(),
                      .negatives = sweep.Negatives(),
                      .roc_auc = RocAuc(sweep),
@@ -21,12 +18,12 @@ Evaluation CurveFigures(const Evidence& evidence, bool calibration_tables) {
                      .brier = Brier(sweep, evidence.scale),
                      .calibration_error = CalibrationError(sweep, evidence.scale)};
   if (const std::optional<double> variance = RocAucVariance(sweep)) {
-    static const double z = quantile(boost::math::normal(), 0.975);
     const double error = figures.roc_auc_standard_error.emplace(std::sqrt(*variance));
     const double auc = figures.roc_auc.value();
-    figures.roc_auc_interval = {std::max(auc - z * error, 0.0), std::min(auc + z * error, 1.0)};
+    figures.roc_auc_interval = {std::max(auc - kIntervalZ * error, 0.0),
+                                std::min(auc + kIntervalZ * error, 1.0)};
   }
-  if (calibration_tables) figures.calibration = Calibrate(sweep, evidence.scale);
+  if (in_full) figures.calibration = Calibrate(sweep, evidence.scale);
   return figures;
 }
 
@@ -41,12 +38,13 @@ Tariff TariffOf(std::span<const PointSpec> points) {
 
 Evaluation Evaluate(const Evidence& evidence, std::span<const PointSpec> points,
                     const EvaluationOptions& options) {
-  Evaluation evaluation = CurveFigures(evidence, options.calibration_tables);
+  Evaluation evaluation = CurveFigures(evidence, options.in_full);
   const Tariff tariff = TariffOf(points);
   for (size_t tier = 0; tier < points.size(); ++tier) {
     const Limits& limits = points[tier].limits;
     const TierCuts cuts(evidence, tariff, tier);
-    PointEvaluation& point = evaluation.points.emplace_back(cuts.Deployed(), Advise(cuts, limits));
+    PointEvaluation& point = evaluation.points.emplace_back(
+        cuts.Deployed(), DeployedIntervals(cuts), options.advice ? Advise(cuts, limits) : Advice());
     point.deployed.threshold = points[tier].threshold.Uniform();
     if (const std::optional<Cut>& recommended = point.advice.By(Rule::kRecommended)) {
       point.held_out = options.test != nullptr

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/curve/calibration.h"
+#include "core/decision/intervals.h"
 #include "core/decision/rules.h"
 #include "core/decision/validation.h"
 #include "core/spec.h"
@@ -16,8 +17,10 @@ inline constexpr double kPartialAucFpr = 0.1;
 
 struct PointEvaluation {
   Cut deployed;  // It has no threshold if that differs between events.
+  CutIntervals intervals;
   Advice advice;
   std::optional<HeldOut> held_out;
+  std::optional<ThresholdRange> recommended_interval;  // Only on the `estimated` basis.
 };
 
 // The quality figures of one set of events.
@@ -25,7 +28,7 @@ struct Evaluation {
   Mass positives;
   Mass negatives;
   std::optional<double> roc_auc;
-  std::optional<std::array<double, 2>> roc_auc_interval;  // 95%.
+  std::optional<Interval> roc_auc_interval;
   std::optional<double> roc_auc_standard_error;
   std::optional<double> roc_auc_error_bound;
   std::optional<double> partial_auc;
@@ -41,7 +44,8 @@ struct Evaluation {
 };
 
 struct EvaluationOptions {
-  bool calibration_tables = false;
+  bool advice = true;
+  bool in_full = false;            // With the calibration tables, and all else that takes long.
   const Evidence* test = nullptr;  // Where savings are measured. Without it, they are cross-fitted.
 };
 

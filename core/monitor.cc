@@ -123,6 +123,7 @@ bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segm
     ++counts_.duplicates;
     if (!Precedes(scored, *entry.score)) return false;
     history_.Remove(*entry.score, entry.outcome);
+    history_.CountTurns(*entry.score, TurnsOf(entry, sources_), -1);
   }
   if (spec_.blocking == Blocking::kUnstated) {
     blocking_unknown_until_ = std::max(blocking_unknown_until_, event.time + Duration(1));
@@ -142,13 +143,16 @@ bool Monitor::MergeScore(Entry& entry, const Event& event, std::string_view segm
   const Scored& counted = entry.score.emplace(std::move(scored));
   Resettle(entry);
   history_.Add(counted, entry.outcome);
+  if (!entry.labels.empty()) history_.CountTurns(counted, TurnsOf(entry, sources_), 1);
   return true;
 }
 
 bool Monitor::MergeLabel(Entry& entry, const Event& event) {
   const Label label{sources_.IdAt(event.source), event.time, event.kind == Event::Kind::kPositive};
   const size_t held = entry.labels.size();
+  const Turns turns = TurnsOf(entry, sources_);
   if (!AddLabel(entry, label, {&sources_, spec_.horizon})) return false;
+  history_.NoteLabel(label.source, label.time);
   if (entry.labels.size() > held) {
     sources_.CountLabel(label.source);
     alerts_->CountLabel(label.source, label.time, {1, entry.score ? 1 : 0});
@@ -156,7 +160,10 @@ bool Monitor::MergeLabel(Entry& entry, const Event& event) {
   }
   const Outcome before = entry.outcome;
   Resettle(entry);
-  if (entry.score) history_.Relabel(*entry.score, before, entry.outcome);
+  if (!entry.score) return true;
+  history_.Relabel(*entry.score, before, entry.outcome);
+  history_.CountTurns(*entry.score, turns, -1);
+  history_.CountTurns(*entry.score, TurnsOf(entry, sources_), 1);
   return true;
 }
 

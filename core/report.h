@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -64,10 +65,13 @@ struct TrafficRow {
   std::vector<ScoreBand> bands;  // Only for `all`.
 };
 
-enum class Basis : uint8_t { kObserved, kMature };
+enum class Basis : uint8_t { kObserved, kMature, kEstimated };
+inline constexpr std::array kBases = {Basis::kObserved, Basis::kMature, Basis::kEstimated};
 
 [[nodiscard]] constexpr std::string_view Name(Basis basis) {
-  return basis == Basis::kObserved ? "observed" : "mature";
+  constexpr std::array<std::string_view, kBases.size()> kNames = {"observed", "mature",
+                                                                  "estimated"};
+  return kNames.at(static_cast<size_t>(basis));
 }
 
 // Which of a span's events are in its quality figures. These counts are unweighted.
@@ -80,6 +84,33 @@ struct Coverage {
   [[nodiscard]] std::optional<double> LabelCoverage() const {
     return Ratio(static_cast<double>(counted), static_cast<double>(events));
   }
+  // The share of the events whose outcomes can never be seen, and that none stand in for.
+  [[nodiscard]] std::optional<double> Unobserved() const {
+    return Ratio(unblocked_only ? static_cast<double>(blocked) : 0, static_cast<double>(events));
+  }
+};
+
+// How much of what a span's events will have been labeled by the final age is known by now.
+struct Completeness {
+  std::optional<double> positives;
+  std::optional<double> negatives;  // Only under `unlabeled: unknown`.
+  // Of the positives in the estimate, the share that is assumed and not learned.
+  std::optional<double> prior_share;
+
+  // Whether one class is so far ahead that the figures of labeled events alone mislead.
+  [[nodiscard]] bool IsLopsided() const {
+    return positives && negatives &&
+           std::min(*positives, *negatives) < 0.9 * std::max(*positives, *negatives);
+  }
+};
+
+// When one class's labels come, for flagged or for unflagged events.
+struct DelayReport {
+  bool positive = true;
+  bool flagged = false;
+  double reports = 0;
+  double prior_share = 0;
+  std::vector<std::pair<Duration, double>> shares;  // By age.
 };
 
 struct QualityRow : Coverage {
@@ -88,13 +119,31 @@ struct QualityRow : Coverage {
   Basis basis = Basis::kObserved;
   Span span;
   Evaluation evaluation;
+  Completeness completeness;
 };
+
+// A figure of a version and of the one before it, whose labels count only as far as they would have
+// come at the ages of the newer one's events.
+struct AtEqualAge {
+  enum class Finding : uint8_t { kUnknown, kSimilar, kBetter, kWorse };
+
+  std::optional<double> own;
+  std::optional<double> previous;
+  Finding finding = Finding::kUnknown;
+};
+
+[[nodiscard]] constexpr std::string_view Name(AtEqualAge::Finding finding) {
+  constexpr std::array<std::string_view, 4> kNames = {"unknown", "similar", "better", "worse"};
+  return kNames.at(static_cast<size_t>(finding));
+}
 
 struct VersionPoint {
   std::optional<bool> approved;        // None if the point names no versions.
   std::optional<double> flagged_rate;  // In the version's first week.
   std::optional<double> previous_flagged_rate;
   std::optional<double> matching_threshold;  // That would give the previous rate.
+  AtEqualAge precision;
+  AtEqualAge recall;
 };
 
 struct VersionReport {
@@ -102,6 +151,7 @@ struct VersionReport {
   Time since;
   std::optional<std::string> previous;
   std::vector<VersionPoint> points;
+  AtEqualAge roc_auc;
 };
 
 struct Change {
@@ -132,6 +182,7 @@ struct MonitorReport {
   std::vector<TrafficRow> traffic;
   std::vector<QualityRow> quality;
   std::vector<MissingBasis> missing_bases;
+  std::vector<DelayReport> delays;
   std::vector<Episode> alerts;  // Oldest first.
   std::vector<AlertStatus> alert_statuses;
   std::vector<VersionReport> versions;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/quality_row.h"
 #include "core/retraining.h"
 #include "core/window/traffic.h"
 
@@ -10,7 +11,8 @@ namespace cutoffd {
 namespace {
 
 // The quality rows that every segment has, before they are filled.
-std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History& history) {
+std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History& history,
+                                         bool estimates) {
   std::vector<QualityRow> rows;
   if (spec.sources.empty()) return rows;
   for (const WindowSpec& window : spec.quality_windows) {
@@ -24,17 +26,32 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
       add(Basis::kObserved, Window::Observed(window.length));
     }
     if (spec.maturity) add(Basis::kMature, Window::Mature(window.length, *spec.maturity));
+    if (estimates) add(Basis::kEstimated, Window::Observed(window.length));
   }
   return rows;
 }
 
-void Fill(QualityRow& row, const MonitorSpec& spec, const History& history,
-          const SegmentName& segment) {
-  const Reading reading = Read(history.Take(segment.id, row.span), spec);
-  static_cast<Coverage&>(row) = reading.coverage;
-  row.segment = segment.Text();
-  row.evaluation =
-      Evaluate(reading.evidence, spec.points, {.calibration_tables = segment.id == kAllSegment});
+std::vector<QualityRow> Filled(std::vector<QualityRow> rows, const MonitorSpec& spec,
+                               const History& history, const Forecaster& forecaster,
+                               const SegmentName& segment) {
+  const bool whole = segment.id == kAllSegment;
+  const Outlook own = whole || forecaster.Missing() ? Outlook() : forecaster.Of(segment.id);
+  // The observed and the estimated row of a window share these.
+  std::map<std::string, std::pair<Reading, std::optional<Pending>>> current;
+  for (QualityRow& row : rows) {
+    row.segment = segment.Text();
+    const auto read = [&] { return Read(history.Take(segment.id, row.span), spec); };
+    if (row.basis == Basis::kMature) {
+      FillQuality(row, read(), nullptr, spec.points, {.in_full = whole});
+      continue;
+    }
+    const auto [known, added] = current.try_emplace(row.window);
+    auto& [reading, pending] = known->second;
+    if (added) reading = read();
+    if (added && !forecaster.Missing()) pending = (whole ? forecaster.OfAll() : own).In(row.span);
+    FillQuality(row, reading, pending ? &*pending : nullptr, spec.points, {.in_full = whole});
+  }
+  return rows;
 }
 
 }  // namespace
@@ -70,11 +87,16 @@ std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& h
 }
 
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
+  const Stamp stamp{history.Revision(), FloorTo(history.Clock(), std::chrono::hours(1))};
+  if (std::exchange(stamp_, stamp) != stamp)
+    forecaster_ = std::make_unique<Forecaster>(spec, history);
   MonitorReport report{
       .clock = history.Clock(),
       .missing_bases = MissingBases(spec, history),
+      .delays = forecaster_->Delays(),
       .histogram_bytes = history.Traffic().PackedBytes() + history.Quality().PackedBytes()};
-  const std::vector<QualityRow> blank = BlankQualityRows(spec, history);
+  if (const auto& missing = forecaster_->Missing()) report.missing_bases.push_back(*missing);
+  const std::vector<QualityRow> blank = BlankQualityRows(spec, history, !forecaster_->Missing());
   std::map<std::string, Kept> quality;
 
   for (const SegmentName& segment : history.SegmentTable().List()) {
@@ -86,13 +108,12 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
 
     Kept& kept = quality[name] = std::move(quality_[name]);
     const bool current =
-        kept.revision == history.Revision() &&
+        kept.stamp == stamp &&
         std::ranges::equal(kept.rows, blank, {}, &QualityRow::span, &QualityRow::span);
     const bool due =
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
-      kept = {history.Revision(), blank};
-      for (QualityRow& row : kept.rows) Fill(row, spec, history, segment);
+      kept = {stamp, Filled(blank, spec, history, *forecaster_, segment)};
     }
 
     const auto has_events = [](const auto& row) { return row.events > 0; };
@@ -103,9 +124,8 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
     }
   }
   quality_ = std::move(quality);
-  if (refresh == Refresh::kEverything &&
-      std::exchange(versions_revision_, history.Revision()) != history.Revision()) {
-    versions_ = CompareVersions(spec, history);
+  if (refresh == Refresh::kEverything && std::exchange(versions_stamp_, stamp) != stamp) {
+    versions_ = CompareVersions(spec, history, *forecaster_);
   }
   report.versions = versions_;
   return report;

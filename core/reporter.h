@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "core/forecast/forecaster.h"
 #include "core/report.h"
 #include "core/spec.h"
 #include "core/window/history.h"
@@ -24,16 +26,21 @@ class Reporter {
                                       Refresh refresh);
 
  private:
+  // Labels may be overdue by the clock alone, so estimates can change with its hour.
+  using Stamp = std::pair<uint64_t, Time>;
   struct Kept {
-    uint64_t revision = 0;
+    Stamp stamp;
     std::vector<QualityRow> rows;
   };
 
+  Stamp stamp_;
+  std::unique_ptr<Forecaster> forecaster_;
   std::map<std::string, Kept> quality_;  // By segment.
-  uint64_t versions_revision_ = 0;
+  Stamp versions_stamp_;
   std::vector<VersionReport> versions_;
 };
 
+// Apart from `estimated`, which a Forecaster tells.
 [[nodiscard]] std::vector<MissingBasis> MissingBases(const MonitorSpec& spec,
                                                      const History& history);
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/forecast/equal_age.h"
+
 namespace cutoffd {
 namespace {
 
@@ -39,10 +41,13 @@ std::optional<double> ThresholdFor(const Evidence& evidence, double rate) {
 
 }  // namespace
 
-std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const History& history) {
+std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const History& history,
+                                           const Forecaster& forecaster) {
+  const auto segment_of = [&](const std::optional<std::string>& version) {
+    return version ? history.SegmentTable().Find(VersionSegment(*version)) : std::nullopt;
+  };
   const auto evidence_of = [&](const std::optional<std::string>& version, Span span) {
-    const auto segment =
-        history.SegmentTable().Find(std::string(kVersionField) + '=' + version.value_or(""));
+    const auto segment = segment_of(version);
     if (!segment) return std::optional<Evidence>();
     return std::optional(
         Read(history.Take(*segment, history.Quality().Widen(span)), spec).evidence);
@@ -63,6 +68,10 @@ std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const Histor
                        .previous_flagged_rate = previous.FlaggedRate()});
       if (static_cast<double>(previous.flagged) < kLeastFlags) continue;
       point.matching_threshold = ThresholdFor(*own, previous.FlaggedRate().value());
+    }
+    if (const auto previous = segment_of(version.previous)) {
+      CompareAtEqualAge(spec, history, forecaster, segment_of(version.name).value(), *previous,
+                        report);
     }
   }
   return reports;

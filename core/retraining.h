@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/forecast/forecaster.h"
 #include "core/report.h"
 #include "core/spec.h"
 #include "core/window/history.h"
@@ -11,6 +12,7 @@ namespace cutoffd {
 // Sets each model version whose events are still kept beside the one before it, oldest first.
 // A retrained model scores differently, so a threshold that stays put flags another share.
 [[nodiscard]] std::vector<VersionReport> CompareVersions(const MonitorSpec& spec,
-                                                         const History& history);
+                                                         const History& history,
+                                                         const Forecaster& forecaster);
 
 }  // namespace cutoffd

@@ -29,6 +29,15 @@ enum class Exposure : uint8_t {
 
 enum class Outcome : uint8_t { kUnlabeled, kNegative, kPositive };
 
+// A label that changed an event's outcome, as one who followed its labels would have seen it.
+struct Turn {
+  uint32_t source = 0;
+  Duration delay{};
+  Outcome from = Outcome::kUnlabeled;
+  Outcome to = Outcome::kUnlabeled;
+};
+using Turns = absl::InlinedVector<Turn, 2>;
+
 struct Scored {
   Time time;
   Bin bin = 0;

@@ -30,6 +30,7 @@ bool MonitorSpec::Watches(Alert alert, const std::string& point) const {
     case Alert::kScoreDrift:
       return point.empty();
     case Alert::kQualityDrop:
+    case Alert::kOutcomeDrift:
     case Alert::kScoresInverted:
     case Alert::kLabelsStalled:
     case Alert::kLabelsUnmatched:

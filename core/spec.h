@@ -17,6 +17,10 @@
 namespace cutoffd {
 
 inline constexpr std::string_view kVersionField = "version";
+[[nodiscard]] inline std::string VersionSegment(const std::string& version) {
+  return std::string(kVersionField) + '=' + version;
+}
+
 inline constexpr size_t kMaxPoints = 8;
 inline constexpr size_t kMaxSegmentFields = 16;  // Beside the version.
 
@@ -78,6 +82,8 @@ struct MonitorSpec {
   Blocking blocking = Blocking::kUnstated;
   std::optional<Duration> maturity;
   Duration horizon = 30 * kDay;
+  std::vector<std::pair<Duration, double>>
+      delay_curve;                          // The share reported by each age. Both rise.
   std::vector<PointSpec> points;            // Mildest first.
   std::vector<std::string> segment_fields;  // With kVersionField last, if there is one.
   size_t max_segment_values = 200;
@@ -85,6 +91,9 @@ struct MonitorSpec {
       {"5m", std::chrono::minutes(5)}, {"1h", std::chrono::hours(1)}, {"24h", kDay}};
   std::vector<WindowSpec> quality_windows{{"1d", kDay}, {"7d", 7 * kDay}, {"30d", 30 * kDay}};
   AlertSpec alerts;
+
+  // The age at which an event is taken to have all its labels.
+  [[nodiscard]] Duration FinalAge() const { return maturity.value_or(horizon); }
 
   // Whether the alert is on and applies, to this point or, if that is empty, to none.
   [[nodiscard]] bool Watches(Alert alert, const std::string& point) const;

@@ -4,10 +4,16 @@
 
 #include <algorithm>
 
+#include "core/quality_row.h"
 #include "core/reporter.h"
 
 namespace cutoffd {
 namespace {
+
+BadQuestion Lacking(const MissingBasis& missing) {
+  return BadQuestion{
+      fmt::format("there are no {} figures. {}", Name(missing.basis), missing.reason)};
+}
 
 size_t TierOf(const Question& question, const MonitorSpec& spec) {
   if (!question.point) return 0;
@@ -46,8 +52,7 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
     // One that is only empty so far can be asked about.
     if (missing.basis != inquiry.basis || (missing.basis == Basis::kMature && spec.maturity))
       continue;
-    throw BadQuestion(
-        fmt::format("there are no {} figures. {}", Name(missing.basis), missing.reason));
+    throw Lacking(missing);
   }
   const std::optional<SegmentId> segment = history.SegmentTable().Find(question.segment);
   if (!segment) throw BadQuestion("`segment` is not one that the monitor has seen");
@@ -65,18 +70,21 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
     span.end = std::min(span.end, timeline.Widen({mature, mature}).start);
   }
   inquiry.excerpt = history.Take(*segment, history.Kept(span));
+  if (inquiry.basis == Basis::kEstimated) {
+    const Forecaster forecaster(spec, history);
+    if (const auto& missing = forecaster.Missing()) throw Lacking(*missing);
+    inquiry.pending =
+        *segment == kAllSegment ? forecaster.OfAll().In(span) : forecaster.Of(*segment).In(span);
+  }
   return inquiry;
 }
 
 Answer AnswerTo(const Inquiry& inquiry) {
-  Reading reading = Read(inquiry.excerpt, inquiry.spec);
-  QualityRow row{reading.coverage,
-                 inquiry.segment,
-                 "",
-                 inquiry.basis,
-                 inquiry.excerpt.span,
-                 Evaluate(reading.evidence, inquiry.spec.points, {.calibration_tables = true})};
-  return {std::move(row), Curve(std::move(reading.evidence), inquiry.spec.points, inquiry.tier)};
+  QualityRow row{.segment = inquiry.segment, .basis = inquiry.basis, .span = inquiry.excerpt.span};
+  Evidence evidence = FillQuality(row, Read(inquiry.excerpt, inquiry.spec),
+                                  inquiry.pending ? &*inquiry.pending : nullptr,
+                                  inquiry.spec.points, {.in_full = true});
+  return {std::move(row), Curve(std::move(evidence), inquiry.spec.points, inquiry.tier)};
 }
 
 }  // namespace cutoffd

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/forecast/pending.h"
 #include "core/report.h"
 #include "core/spec.h"
 #include "core/window/history.h"
@@ -37,9 +38,10 @@ struct Inquiry {
   std::string segment;
   Basis basis = Basis::kObserved;
   Excerpt excerpt;
+  std::optional<Pending> pending;
 };
 
-// Only copies, so it is quick. `history` must be packed.
+// Does little but copy, so it is quick. `history` must be packed.
 [[nodiscard]] Inquiry Inquire(const Question& question, const MonitorSpec& spec,
                               const History& history);
 

@@ -46,6 +46,7 @@ add_library(cutoffd_daemon STATIC
   replay/replay.cc
   service.cc
   signals.cc
+  simulate/payment.cc
   simulate/traffic.cc
   store/bloom.cc
   store/database.cc
@@ -61,7 +62,7 @@ target_include_directories(cutoffd_daemon SYSTEM
   PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cutoffd_daemon PRIVATE CUTOFFD_VERSION="${PROJECT_VERSION}")
 
-set(demo_config ${PROJECT_SOURCE_DIR}/config/examples/simulated.yaml)
+set(demo_config ${PROJECT_SOURCE_DIR}/config/examples/demo.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demo_config})
 file(READ ${demo_config} demo_yaml)
 file(CONFIGURE OUTPUT demo_config.inc CONTENT "R\"yaml(@demo_yaml@)yaml\"\n" @ONLY)

@@ -1,4 +1,4 @@
-# Watches the traffic of `cutoffd simulate`. `cutoffd demo` runs this config too.
+# Watches the traffic of `cutoffd simulate`.
 kafka: {brokers: [127.0.0.1:19092]}
 state: {dir: ./state}
 monitors:

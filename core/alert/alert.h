@@ -26,12 +26,13 @@ enum class Alert : uint8_t {
   kTargetUnreachable,
   kLabelsStalled,
   kLabelsUnmatched,
+  kOutcomeDrift,
 };
 
-inline constexpr std::array<std::string_view, 11> kAlertNames = {
+inline constexpr std::array<std::string_view, 12> kAlertNames = {
     "flagged_rate_shift", "scores_stalled",  "records_rejected", "score_drift",
     "threshold_drift",    "threshold_stale", "quality_drop",     "scores_inverted",
-    "target_unreachable", "labels_stalled",  "labels_unmatched"};
+    "target_unreachable", "labels_stalled",  "labels_unmatched", "outcome_drift"};
 
 [[nodiscard]] constexpr std::string_view Name(Alert alert) {
   return kAlertNames.at(static_cast<size_t>(alert));
@@ -54,6 +55,7 @@ struct AlertSpec {
   double shortfall = 0.02;
   Duration quiet = std::chrono::hours(30);
   double matched_share = 0.5;
+  double outcome_ratio = 1.25;
 
   std::optional<Time> baseline_from;
   std::vector<Span> special_periods;

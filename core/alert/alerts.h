@@ -9,6 +9,7 @@
 #include "core/alert/flagged_rate_shift.h"
 #include "core/alert/labels_stalled.h"
 #include "core/alert/labels_unmatched.h"
+#include "core/alert/outcome_drift.h"
 #include "core/alert/quality_drop.h"
 #include "core/alert/records_rejected.h"
 #include "core/alert/score_drift.h"
@@ -77,7 +78,7 @@ class Alerts {
   // Detectors change only with a step, so they are stored apart from what changes with each event.
   auto Detectors() {
     return std::tie(episodes_, point_names_, points_, sources_, stalled_, rejected_, quality_,
-                    first_, looked_at_, accepted_from_, empty_steps_);
+                    outcomes_, first_, looked_at_, accepted_from_, empty_steps_);
   }
   auto Counting() { return std::tie(cursor_, steps_, drift_, blind_until_); }
 
@@ -96,6 +97,7 @@ class Alerts {
   RecordsRejected rejected_;
   ScoreDrift drift_;
   QualityDrop quality_;
+  OutcomeDrift outcomes_;
   std::optional<Time> first_;  // The first step with a score.
   Time looked_at_;
   std::optional<Time> accepted_from_;

@@ -52,10 +52,11 @@ void Alerts::RelearnAll(Time time) {
   for (const auto& [point, state] : points_) Relearn(point, time, /*accept_versions=*/true);
   stalled_.Relearn();
   quality_.Relearn();
+  outcomes_.Relearn();
   drift_.Relearn();
   for (auto& [name, source] : sources_) source.unmatched = {};
-  for (const Alert alert :
-       {Alert::kScoresStalled, Alert::kScoreDrift, Alert::kQualityDrop, Alert::kLabelsUnmatched}) {
+  for (const Alert alert : {Alert::kScoresStalled, Alert::kScoreDrift, Alert::kQualityDrop,
+                            Alert::kOutcomeDrift, Alert::kLabelsUnmatched}) {
     End(alert, "", time);
   }
 }
@@ -95,7 +96,8 @@ void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
     const Part flagged = FlaggedOf(counts.Of(segment.id), tier);
     // A version has no baseline of its own, which would start afresh with each.
     if (segment.field == kVersionField) {
-      if (flagged.whole > 0 && segment.IsOwnValue()) versions.push_back({segment.value, flagged});
+      if (flagged.whole > 0 && IsOwnValue(segment.value))
+        versions.push_back({segment.value, flagged});
       continue;
     }
     const AlertKey key{Alert::kFlaggedRateShift, segment.Text(), point.name};
@@ -120,14 +122,13 @@ void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
   const FlaggedRateShift& all = state.rates[std::string(kAllSegmentName)];
   for (const auto& [version, finding] : state.versions.Step(
            moment.end, std::move(versions), all.Expected(), point, spec_->alerts.version_ratio)) {
-    const AlertKey key{Alert::kThresholdStale, std::string(kVersionField) + '=' + version,
-                       point.name};
+    const AlertKey key{Alert::kThresholdStale, VersionSegment(version), point.name};
     finding ? Note(key, *finding, moment.end) : retire(key);
   }
 }
 
 void Alerts::JudgeSources(const Moment& moment, const StepCounts& counts, const Sources& sources) {
-  const bool long_enough = moment.end - first_.value() >= spec_->maturity.value_or(spec_->horizon);
+  const bool long_enough = moment.end - first_.value() >= spec_->FinalAge();
   Finding stalled;
   Finding unmatched;
   for (size_t place = 0; place < spec_->sources.size(); ++place) {
@@ -152,6 +153,10 @@ void Alerts::JudgeQuality(History& history, Time time) {
         [&] { return ScoresInverted(view.Freshest(), spec_->alerts.inverted_roc_auc); });
   judge({Alert::kQualityDrop},
         [&] { return quality_.Look(view, *spec_, episodes_.IsFiring({Alert::kQualityDrop})); });
+  if (outcomes_.IsDue(*spec_, time)) {
+    judge({Alert::kOutcomeDrift},
+          [&] { return outcomes_.Look(Forecaster(*spec_, history).OfAll(), *spec_, time); });
+  }
   for (size_t tier = 0; tier < spec_->points.size(); ++tier) {
     const std::string& point = spec_->points[tier].name;
     judge({.alert = Alert::kThresholdDrift, .point = point},

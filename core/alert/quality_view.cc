@@ -15,7 +15,7 @@ bool Sighting::IsEnough() const {
 Sighting QualityView::Over(Span span) const {
   span = history_->Kept(history_->Quality().Widen(span));
   Sighting sighting{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
-  for (const JudgedStep& step : sighting.reading.evidence.steps) sighting.sweep.Append(step.step);
+  sighting.sweep = sighting.reading.evidence.ToSweep();
   return sighting;
 }
 

@@ -79,6 +79,8 @@ Bins::Bins(std::vector<Edge> edges) {
     const auto bin = static_cast<Bin>(edges_.size());
     edges_.push_back(edge.value);
     two_digits_.push_back(edge.digits <= 2 ? bin : two_digits_.back());
+    two_digit_places_.push_back(
+        bin == 0 ? 0 : static_cast<Bin>(two_digit_places_.back() + (edge.digits <= 2 ? 1 : 0)));
     one_digit_.push_back(edge.digits == 1 ? bin : one_digit_.back());
   }
   size_t below = 0;  // Edges with a lower prefix.

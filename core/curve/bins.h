@@ -26,6 +26,9 @@ class Bins {
   // The first bin of the wider one that holds `bin`, where edges have two digits, or one.
   [[nodiscard]] Bin TwoDigits(Bin bin) const { return two_digits_[bin]; }
   [[nodiscard]] Bin OneDigit(Bin bin) const { return one_digit_[bin]; }
+  // The number of that two-digit bin among those alone.
+  [[nodiscard]] size_t TwoDigitPlace(Bin bin) const { return two_digit_places_[bin]; }
+  [[nodiscard]] size_t TwoDigitCount() const { return two_digit_places_.back() + 1U; }
   // The next edge above that of `bin`, among those with three digits or two. The top bin has its
   // own.
   [[nodiscard]] double UpperEdge(Bin bin, bool three_digits) const;
@@ -40,6 +43,7 @@ class Bins {
   std::vector<double> edges_;
   std::vector<Bin> first_by_prefix_;  // For each value of a double's top bits, its lowest bin.
   std::vector<Bin> two_digits_;
+  std::vector<Bin> two_digit_places_;
   std::vector<Bin> one_digit_;
 };
 

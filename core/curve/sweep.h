@@ -27,6 +27,10 @@ struct Mass {
     return *this;
   }
   friend Mass operator+(Mass a, const Mass& b) { return a += b; }
+  // Of that share of the events.
+  Mass operator*(double share) const { return {weight * share, square * share, amount * share}; }
+  // The mean weight, as it widens a count's variance.
+  [[nodiscard]] double Unit() const { return Ratio(square, weight).value_or(1); }
 };
 
 // The events that become flagged as the threshold falls to `threshold`.

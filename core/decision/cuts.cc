@@ -11,6 +11,12 @@ constexpr double kRounding = 1e-12;
 
 }  // namespace
 
+Sweep Evidence::ToSweep() const {
+  Sweep sweep;
+  for (const JudgedStep& step : steps) sweep.Append(step.step);
+  return sweep;
+}
+
 TierCuts::TierCuts(const Evidence& evidence, const Tariff& tariff, size_t tier, FoldSet folds)
     : evidence_(&evidence),
       tariff_(&tariff),

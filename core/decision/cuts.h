@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/curve/sweep.h"
@@ -28,7 +29,9 @@ struct Evidence {
   double days = 1;    // That the events span.
   // The score from which blocking hides outcomes. The data cannot speak for a threshold above it.
   std::optional<double> unseen_from;
-  bool labels_unhealthy = false;  // A label source has stalled, or stopped matching.
+  std::string_view distrust;  // If no threshold should be recommended from it, a sentence on why.
+
+  [[nodiscard]] Sweep ToSweep() const;
 };
 
 // A threshold and what it does.

@@ -25,8 +25,8 @@ std::optional<Cut> Youden(const TierCuts& cuts) {
       [](const Cut& cut) { return 1 - cut.Recall().value_or(0) + cut.Fpr().value_or(0); });
 }
 
-NearOptimal FindNearOptimal(const TierCuts& cuts, const Limits& limits, const Cut& cheapest) {
-  NearOptimal range{cheapest.threshold, cheapest.threshold};
+ThresholdRange FindNearOptimal(const TierCuts& cuts, const Limits& limits, const Cut& cheapest) {
+  ThresholdRange range{cheapest.threshold, cheapest.threshold};
   cuts.ForEach([&](const Cut& cut) {
     if (!limits.MetBy(cut) || cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
     const double threshold = cut.threshold.value_or(kNothing);
@@ -60,7 +60,7 @@ bool IsUnseen(const TierCuts& cuts, const Cut& cut) {
 
 Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
   if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
-  if (cuts.GetEvidence().labels_unhealthy) return {.withheld = "A label source is unhealthy."};
+  if (!cuts.GetEvidence().distrust.empty()) return {.withheld = cuts.GetEvidence().distrust};
   if (sweep.Positives().EffectiveCount() < kLeastEvents - 1e-6 ||
       sweep.Negatives().EffectiveCount() < kLeastEvents - 1e-6) {
     return {.withheld = "There are too few events: it takes 30 of each class."};

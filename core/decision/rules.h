@@ -25,9 +25,8 @@ inline constexpr std::array kRules = {Rule::kAnalytic, Rule::kEmpirical,   Rule:
 
 [[nodiscard]] std::string_view Name(Rule rule);
 
-// The thresholds of the lowest and highest cut that meet the limits and cost within 1% of the
-// least. None is "flag nothing".
-struct NearOptimal {
+// None is "flag nothing".
+struct ThresholdRange {
   std::optional<double> lowest;
   std::optional<double> highest;
 };
@@ -40,7 +39,8 @@ struct Recommendation {
 struct Advice {
   std::array<std::optional<Cut>, kRules.size()> cuts;
   std::string_view withheld;
-  std::optional<NearOptimal> near_optimal;
+  // The lowest and highest cut that meet the limits and cost within 1% of the least.
+  std::optional<ThresholdRange> near_optimal;
   std::optional<Miss> miss;
 
   [[nodiscard]] const std::optional<Cut>& By(Rule rule) const {

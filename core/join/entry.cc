@@ -93,6 +93,26 @@ void Settle(Entry& entry, const LabelRules& rules) {
   entry.outcome = winner.positive ? Outcome::kPositive : Outcome::kNegative;
 }
 
+Turns TurnsOf(const Entry& entry, const Sources& sources) {
+  Turns turns;
+  if (!entry.score || entry.labels.empty()) return turns;
+  auto labels = entry.labels;
+  std::ranges::sort(labels, {}, [&](const Label& label) {
+    return std::tuple(label.time, sources.Rank(label.source), label.positive);
+  });
+  uint32_t rank = 0;
+  Outcome outcome = Outcome::kUnlabeled;
+  for (const Label& label : labels) {
+    if (sources.Rank(label.source) < rank) continue;
+    rank = sources.Rank(label.source);
+    const Outcome next = label.positive ? Outcome::kPositive : Outcome::kNegative;
+    if (next != outcome)
+      turns.push_back({label.source, label.time - entry.score->time, outcome, next});
+    outcome = next;
+  }
+  return turns;
+}
+
 std::string_view Pack(const Entry& entry, EntryRoom& room) {
   unsigned flags = static_cast<unsigned>(entry.outcome) << 2U;
   if (!entry.labels.empty()) flags |= kHasLabels;

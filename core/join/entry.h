@@ -48,6 +48,10 @@ bool AddLabel(Entry& entry, const Label& label, const LabelRules& rules);
 // wins, then the newest, then the positive one.
 void Settle(Entry& entry, const LabelRules& rules);
 
+// The entry's outcomes over time; none without a score. The horizon plays no part, so that these
+// stay as they were counted.
+[[nodiscard]] Turns TurnsOf(const Entry& entry, const Sources& sources);
+
 // Enough for any entry.
 using EntryRoom = std::array<char, 1024>;
 

@@ -7,10 +7,6 @@
 namespace cutoffd {
 namespace {
 
-// The low bits of the number that begins a packed cell. The rest is the gap from the last code.
-constexpr uint64_t kWeighted = 1;
-constexpr uint64_t kHasAmount = 2;
-
 Int128 TimesWeight(int64_t value, int64_t weight) {
   return (Int128{value} * weight + kWeightUnit / 2) / kWeightUnit;
 }
@@ -26,6 +22,10 @@ Tally Tally::Of(const Scored& score) {
 }
 
 Mass Tally::ToMass() const {
+  if (extra_weight == 0 && extra_square == 0 && amount == static_cast<int64_t>(amount)) [[likely]] {
+    const auto count = static_cast<double>(events);
+    return {count, count, static_cast<double>(static_cast<int64_t>(amount)) / kAmountUnit};
+  }
   const Int128 weight = Int128{events} * kWeightUnit + extra_weight;
   // Whole and fraction apart, so that whole weights stay exact beyond 2^53 units.
   const Int128 whole = weight / kWeightUnit;
@@ -56,22 +56,11 @@ std::vector<CellTally> SumPacked(std::span<const std::string_view> histograms) {
   absl::flat_hash_map<uint64_t, uint32_t> places;
   std::vector<CellTally> cells;
   for (const std::string_view histogram : histograms) {
-    for (ByteReader in(histogram); !in.Done();) {
-      uint64_t code = 0;
-      for (auto count = in.Unsigned(); count > 0; --count) {
-        const auto head = in.Unsigned();
-        code += head >> 2U;
-        const auto [place, added] = places.try_emplace(code, cells.size());
-        if (added) cells.push_back({.code = code});
-        Tally& tally = cells[place->second].tally;
-        tally.events += in.Signed();
-        if ((head & kWeighted) != 0) {
-          tally.extra_weight += in.Signed<Int128>();
-          tally.extra_square += in.Signed<Int128>();
-        }
-        if ((head & kHasAmount) != 0) tally.amount += in.Signed<Int128>();
-      }
-    }
+    ForEachPacked(histogram, [&](uint64_t code, const Tally& tally) {
+      const auto [place, added] = places.try_emplace(code, cells.size());
+      if (added) cells.push_back({.code = code});
+      cells[place->second].tally += tally;
+    });
   }
   std::erase_if(cells, [](const CellTally& cell) { return cell.tally == Tally{}; });
   Invariant(std::ranges::all_of(cells, [](const CellTally& c) { return c.tally.events > 0; }),

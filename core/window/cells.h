@@ -60,6 +60,28 @@ struct CellTally {
   Tally tally;
 };
 
+// The low bits of the number that begins a packed cell. The rest is the gap from the last code.
+inline constexpr uint64_t kWeighted = 1;
+inline constexpr uint64_t kHasAmount = 2;
+
+// Visits the code and tally of each cell of each run. Only their sums mean anything.
+void ForEachPacked(std::string_view histogram, const auto& visit) {
+  for (ByteReader in(histogram); !in.Done();) {
+    uint64_t code = 0;
+    for (auto count = in.Unsigned(); count > 0; --count) {
+      const auto head = in.Unsigned();
+      code += head >> 2U;
+      Tally tally{.events = in.Signed()};
+      if ((head & kWeighted) != 0) {
+        tally.extra_weight = in.Signed<Int128>();
+        tally.extra_square = in.Signed<Int128>();
+      }
+      if ((head & kHasAmount) != 0) tally.amount = in.Signed<Int128>();
+      visit(code, tally);
+    }
+  }
+}
+
 // Appends a run of cells, whose codes must not descend. A packed histogram is any number of runs
 // and means their sum, so adding to one, in memory or on disk, is appending to it.
 void PackRun(std::span<const CellTally> cells, std::string& out);

@@ -62,9 +62,8 @@ TierSet FlaggedToday(const MonitorSpec& spec, TierSet flagged, double lower, dou
   return static_cast<TierSet>(today);
 }
 
-void AddFolds(JudgedStep whole, const CellTally& cell, bool counted,
-              std::vector<JudgedStep>& steps) {
-  const Mass mass = counted ? cell.tally.ToMass() : Mass{};
+void AddFolds(JudgedStep whole, const CellTally& cell, bool counted, Reading& reading) {
+  const Mass mass = cell.tally.ToMass();
   const auto events = static_cast<double>(cell.tally.events);
   const auto heads = static_cast<double>(Heads(cell.code, cell.tally.events));
   // Multiplying first keeps whole counts whole.
@@ -75,8 +74,12 @@ void AddFolds(JudgedStep whole, const CellTally& cell, bool counted,
   const bool positive = Cell::FromCode(cell.code).outcome == Outcome::kPositive;
   for (const double share : {heads, events - heads}) {
     whole.events = share;
-    (positive ? whole.step.positive : whole.step.negative) = part(share);
-    if (share > 0) steps.push_back(whole);
+    (positive ? whole.step.positive : whole.step.negative) = counted ? part(share) : Mass();
+    if (share > 0) {
+      reading.evidence.steps.push_back(whole);
+      reading.unlabeled.push_back(counted ? Mass() : part(share));
+    }
+
     ++whole.fold;
   }
 }
@@ -90,10 +93,11 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
   std::ranges::stable_sort(cells, std::greater(),
                            [](const CellTally& cell) { return Cell::FromCode(cell.code).bin; });
 
-  Reading reading{.evidence = {.scale = spec.scale,
-                               .folds = 2,
-                               .days = excerpt.days,
-                               .labels_unhealthy = excerpt.labels_unhealthy}};
+  Reading reading{
+      .evidence = {.scale = spec.scale,
+                   .folds = 2,
+                   .days = excerpt.days,
+                   .distrust = excerpt.labels_unhealthy ? "A label source is unhealthy." : ""}};
   Coverage& coverage = reading.coverage;
   bool has_holdout = false;
   for (const CellTally& tallied : cells) {
@@ -114,7 +118,7 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
               .judged = judged,
               .flagged = flagged,
               .flagged_today = FlaggedToday(spec, flagged, lower, upper)},
-             tallied, counted, reading.evidence.steps);
+             tallied, counted, reading);
   }
   coverage.unblocked_only = coverage.blocked > 0 && !has_holdout;
   if (coverage.unblocked_only) reading.evidence.unseen_from = UnseenFrom(cells, bins);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/report.h"
 #include "core/spec.h"
@@ -22,6 +23,7 @@ struct Excerpt {
 struct Reading {
   Coverage coverage;
   Evidence evidence;
+  std::vector<Mass> unlabeled;  // For each step: its events that wait for a label to be counted.
 };
 
 [[nodiscard]] Reading Read(const Excerpt& excerpt, const MonitorSpec& spec);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/archive.h"
+#include "core/window/delays.h"
+
 namespace cutoffd {
 namespace {
 
@@ -21,6 +24,7 @@ History::History(const StateRecords& stored) : traffic_('T', stored), quality_('
   lineups_ = Lineups(in);
   versions_ = Versions(in);
   segments_ = Segments(in);
+  Restore(in, label_times_);
 }
 
 void History::Save(StateChanges& changes) {
@@ -31,6 +35,7 @@ void History::Save(StateChanges& changes) {
   lineups_.Save(out);
   versions_.Save(out);
   segments_.Save(out);
+  Archive(out, label_times_);
   changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
   traffic_.Save(changes);
   quality_.Save(changes);
@@ -92,9 +97,10 @@ void History::Place(Scored& scored, TierSet flagged, std::string_view segment_va
 void History::Count(const Scored& scored, Outcome outcome, int sign) {
   if (scored.time < kept_from_) return;
   const Tally one{.events = sign};
-  traffic_.Add(scored.time, kAllSegment, {bins_->OneDigit(scored.bin), scored.verdict}, one);
+  traffic_.Add(scored.time, kAllSegment, Cell{bins_->OneDigit(scored.bin), scored.verdict}.Code(),
+               one);
   for (const SegmentId segment : scored.segments) {
-    traffic_.Add(scored.time, segment, {0, scored.verdict}, one);
+    traffic_.Add(scored.time, segment, Cell{0, scored.verdict}.Code(), one);
   }
   CountQuality(scored, outcome, sign > 0 ? Tally::Of(scored) : -Tally::Of(scored));
 }
@@ -106,14 +112,39 @@ void History::Relabel(const Scored& scored, Outcome from, Outcome to) {
   CountQuality(scored, to, tally);
 }
 
+void History::CountTurns(const Scored& scored, const Turns& turns, int sign) {
+  if (scored.time < kept_from_) return;
+  for (const Turn& turn : turns) {
+    for (const Outcome outcome : {turn.from, turn.to}) {
+      if (outcome == Outcome::kUnlabeled) continue;
+      const DelayCell cell{.bucket = DelayBucket(turn.delay),
+                           .source = static_cast<uint16_t>(turn.source),
+                           .positive = outcome == Outcome::kPositive,
+                           .withdrawn = outcome == turn.from,
+                           .flagged = scored.verdict.flagged != 0,
+                           .blocked = scored.exposure == Exposure::kBlocked};
+      Tally tally = Tally::Of(scored);
+      tally.amount = 0;
+      quality_.Add(scored.time, kDelaySegment, cell.Code(), sign > 0 ? tally : -tally);
+    }
+  }
+}
+
+void History::NoteLabel(uint32_t source, Time time) {
+  ++revision_;
+  if (source >= label_times_.size()) label_times_.resize(source + 1);
+  label_times_[source].Note(time);
+}
+
 void History::CountQuality(const Scored& scored, Outcome outcome, const Tally& change) {
   ++revision_;
   const Cell fine{scored.bin, scored.verdict, scored.exposure, outcome};
   Cell coarse = fine;
   coarse.bin = bins_->TwoDigits(scored.bin);
-  quality_.Add(scored.time, kAllSegment, fine, change);
+  quality_.Add(scored.time, kAllSegment, fine.Code(), change);
   for (const SegmentId segment : scored.segments) {
-    quality_.Add(scored.time, segment, segments_.HasThreeDigits(segment) ? fine : coarse, change);
+    quality_.Add(scored.time, segment, (segments_.HasThreeDigits(segment) ? fine : coarse).Code(),
+                 change);
   }
 }
 

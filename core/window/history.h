@@ -8,6 +8,7 @@
 #include "core/spec.h"
 #include "core/state.h"
 #include "core/window/excerpt.h"
+#include "core/window/label_times.h"
 #include "core/window/lineups.h"
 #include "core/window/segments.h"
 #include "core/window/timeline.h"
@@ -35,6 +36,8 @@ class History {
   void Add(const Scored& scored, Outcome outcome) { Count(scored, outcome, 1); }
   void Remove(const Scored& scored, Outcome outcome) { Count(scored, outcome, -1); }
   void Relabel(const Scored& scored, Outcome from, Outcome to);
+  void CountTurns(const Scored& scored, const Turns& turns, int sign);
+  void NoteLabel(uint32_t source, Time time);
   // Excerpts pass this on, so that no threshold is recommended from them.
   void SetLabelsUnhealthy(bool unhealthy) {
     revision_ += std::exchange(labels_unhealthy_, unhealthy) != unhealthy ? 1 : 0;
@@ -59,6 +62,8 @@ class History {
   // As of the last Pack.
   [[nodiscard]] std::vector<Version> VersionList() const { return versions_.List(); }
 
+  // By SourceId.
+  [[nodiscard]] std::span<const LabelTimes> LabelTimesOfSources() const { return label_times_; }
   [[nodiscard]] Time Clock() const { return clock_; }
   // The span of the scores ever seen. It starts after its end if there were none.
   [[nodiscard]] Span Extent() const { return extent_; }
@@ -86,6 +91,7 @@ class History {
   Lineups lineups_;
   Versions versions_;
   Segments segments_;
+  std::vector<LabelTimes> label_times_;
   Timeline traffic_;
   Timeline quality_;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/window/cells.h"
+#include "core/window/delays.h"
 
 namespace cutoffd {
 namespace {
@@ -57,7 +57,7 @@ SegmentId Segments::Admit(size_t field, std::string_view value, Time time) {
   if (found == ids.end()) {
     const auto id = static_cast<SegmentId>(std::ranges::find(segments_, "", &Segment::field) -
                                            segments_.begin());
-    Invariant(id < 1U << (64 - Cell::kBits), "segment numbers fit beside a cell's code");
+    Invariant(id < kDelaySegment, "segment numbers fit beside a cell's code");
     if (id == segments_.size()) segments_.emplace_back();
     segments_[id] = {fields_[field].name, std::string(value), {time, time}};
     found = ids.emplace(std::string(value), id).first;
@@ -95,9 +95,7 @@ std::optional<SegmentId> Segments::Find(std::string_view name) const {
 
 void Segments::NoteVersions(Versions& versions) const {
   for (const auto& [field, value, seen] : segments_) {
-    if (field == kVersionField && value != kMissingValue && value != kOtherValue) {
-      versions.Note(value, seen);
-    }
+    if (field == kVersionField && IsOwnValue(value)) versions.Note(value, seen);
   }
 }
 

@@ -15,12 +15,15 @@
 
 namespace cutoffd {
 
+[[nodiscard]] inline bool IsOwnValue(std::string_view value) {
+  return value != kMissingValue && value != kOtherValue;
+}
+
 struct SegmentName {
   SegmentId id = kAllSegment;
   std::string field;  // Empty for `all`.
   std::string value;
 
-  [[nodiscard]] bool IsOwnValue() const { return value != kMissingValue && value != kOtherValue; }
   [[nodiscard]] std::string Text() const {
     return field.empty() ? std::string(kAllSegmentName) : field + '=' + value;
   }

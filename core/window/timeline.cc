@@ -158,13 +158,21 @@ Span Timeline::Widen(Span span) const {
   return {around(span.start).start, around(span.end).end};
 }
 
-std::vector<std::string_view> Timeline::Histograms(SegmentId segment, Span span) const {
-  std::vector<std::string_view> histograms;
+std::vector<std::pair<Span, std::string_view>> Timeline::BySlice(SegmentId segment,
+                                                                 Span span) const {
+  std::vector<std::pair<Span, std::string_view>> histograms;
   for (auto it = slices_.lower_bound(span.start); it != slices_.end() && it->first < span.end;
        ++it) {
     const auto found = it->second.packed.find(segment);
-    if (found != it->second.packed.end()) histograms.emplace_back(found->second.runs);
+    if (found != it->second.packed.end())
+      histograms.emplace_back(it->second.span, found->second.runs);
   }
+  return histograms;
+}
+
+std::vector<std::string_view> Timeline::Histograms(SegmentId segment, Span span) const {
+  std::vector<std::string_view> histograms;
+  for (const auto& [slice, runs] : BySlice(segment, span)) histograms.push_back(runs);
   return histograms;
 }
 

@@ -26,11 +26,11 @@ class Timeline {
   // `time` must be a whole day.
   void DropBefore(Time time);
 
-  void Add(Time time, SegmentId segment, Cell cell, const Tally& change) {
+  void Add(Time time, SegmentId segment, uint64_t code, const Tally& change) {
     if (current_ == nullptr || time < current_->span.start || time >= current_->span.end) {
       current_ = &SliceAt(time);
     }
-    current_->recent.Add(uint64_t{segment} << Cell::kBits | cell.Code(), change);
+    current_->recent.Add(uint64_t{segment} << Cell::kBits | code, change);
   }
   // Packs what was added. Histograms gives only what has been packed.
   void Pack();
@@ -43,6 +43,9 @@ class Timeline {
   [[nodiscard]] Span Widen(Span span) const;
   // The packed histograms of the slices in a span from Locate or Widen. They last until a change.
   [[nodiscard]] std::vector<std::string_view> Histograms(SegmentId segment, Span span) const;
+  // The same, each with its slice's span.
+  [[nodiscard]] std::vector<std::pair<Span, std::string_view>> BySlice(SegmentId segment,
+                                                                       Span span) const;
   [[nodiscard]] size_t PackedBytes() const;
 
   // Lists what has changed since the last call.

@@ -102,17 +102,53 @@ void AddSimulate(CLI::App& app) {
   command.add_option("--partitions", o.partitions, "Of a topic that is created")
       ->check(CLI::Range(1, 10'000))
       ->needs(brokers);
-  command.add_flag("--follow", o.follow, "Then go on in real time")->needs(brokers);
-  command.add_option("--duration", o.duration, "How much history to write")->type_name("DURATION");
+  auto* follow = command.add_flag("--follow", o.follow, "Then go on in real time")->needs(brokers);
+  command.add_option("--truth", o.truth, "CSV: each payment's real outcome, and when it is known")
+      ->type_name("FILE")
+      ->excludes(follow);
+  const auto share = [&](const char* name, double& value, const char* help) {
+    return command.add_option(name, value, help)->check(CLI::Range(0.0, 1.0));
+  };
+  const auto duration = [&](const char* name, std::string& value, const char* help) {
+    return command.add_option(name, value, help)->type_name("DURATION");
+  };
+  TrafficModel& model = o.model;
+  duration("--duration", o.duration, "How much history to write");
   command.add_option("--end", o.end, "Where it ends [now]")->type_name("TIME");
-  command.add_option("--rate", o.rate, "Scores a second, on average")->check(CLI::Range(1e-6, 1e7));
-  command.add_option("--fraud-rate", o.fraud_rate, "The share that is fraud")
+  command.add_option("--seed", model.seed, "The same seed, options and end give the same traffic");
+  command.add_option("--rate", model.events_per_second, "Scores a second, on average")
+      ->check(CLI::Range(1e-6, 1e7));
+  command.add_option("--fraud-rate", model.fraud_share, "The share that is fraud")
       ->check(CLI::Range(1e-9, 0.999));
-  command.add_option("--labeled", o.labeled, "The share that ever gets a label")
-      ->check(CLI::Range(0.0, 1.0));
-  command.add_option("--label-delay", o.label_delay, "The mean wait for a label")
-      ->type_name("DURATION");
-  command.add_option("--seed", o.seed, "The same seed, options and end give the same traffic");
+  command.add_option("--separation", model.separation, "Of the classes, in standard deviations")
+      ->check(CLI::Range(0.0, 10.0));
+  share("--labeled", model.labeled_share, "The share that is ever reported");
+  command.add_flag("--fraud-only", model.fraud_only, "Report only frauds, as chargebacks do");
+  duration("--label-delay", o.label_delay, "The mean wait for a report");
+  command
+      .add_option("--delay-curve", o.delay_curve,
+                  "For frauds instead, as in '{14d: 0.41, 30d: 0.66}'")
+      ->type_name("CURVE");
+  share("--reversed", model.reversed_share,
+        "Reports that are false and later withdrawn, for each fraud");
+  share("--reviewed", model.reviewed_share, "The share of flagged payments that is reviewed");
+  share("--review-from", model.review_from, "The score from which they are flagged");
+  duration("--review-delay", o.review_delay, "The mean wait for a review");
+  auto* block =
+      command
+          .add_option("--block-from", o.block_from, "Decline from this score; they get no labels")
+          ->type_name("SCORE");
+  share("--holdout", model.holdout_share, "The share of those let through, with a weight")
+      ->needs(block);
+  auto* evasion = duration("--evasion-for", o.evasion_for,
+                           "Frauds evade the model for this long before the end");
+  share("--evading", model.evading_share, "The share of them that looks legitimate")
+      ->needs(evasion);
+  auto* retrained = duration("--retrained-for", o.retrained_for,
+                             "A new version scores for this long before the end");
+  command.add_option("--retrain-odds", model.retrain_odds, "Its odds over the old one's")
+      ->check(CLI::Range(1e-3, 1e3))
+      ->needs(retrained);
 }
 
 }  // namespace

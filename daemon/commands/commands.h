@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/simulate/traffic.h"
+
 // One function a subcommand. Each throws a UsageError for bad usage or config, and any other
 // exception for a failure while working.
 namespace cutoffd {
@@ -50,21 +52,25 @@ struct EvaluateOptions {
 };
 void EvaluateCommand(const EvaluateOptions& options);
 
+// The texts override the model's values, unless they are empty.
 struct SimulateOptions {
   std::string scores;
   std::string labels;
+  std::string truth;
   std::string brokers;
   std::string scores_topic = "fraud.scores";
   std::string labels_topic = "fraud.labels";
   int partitions = 3;
   bool follow = false;
-  uint64_t seed = 1;
   std::string duration = "7d";
   std::string end;
-  double rate = 1;
-  double fraud_rate = 0.01;
-  double labeled = 1;
   std::string label_delay = "6h";
+  std::string review_delay = "4h";
+  std::string delay_curve;
+  std::string block_from;
+  std::string evasion_for;
+  std::string retrained_for;
+  TrafficModel model;
 };
 void SimulateCommand(const SimulateOptions& options);
 

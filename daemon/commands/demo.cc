@@ -15,9 +15,10 @@ namespace cutoffd {
 namespace {
 
 constexpr const char* kConfig =
+#include "daemon/simulate/traffic.h"
 #include "demo_config.inc"
     ;
-constexpr Duration kHistory = 28 * kDay;
+constexpr Duration kHistory = 35 * kDay;
 constexpr double kEventsPerSecond = 0.25;
 
 // The embedded broker keeps too little for weeks of history, so that goes straight to the feeds.
@@ -29,7 +30,7 @@ void Backfill(Engine& engine, Traffic& traffic, Time until) {
   int64_t offset = 0;
   while (const std::optional<Payment> payment = traffic.Next(until)) {
     const std::string json = PaymentJson(*payment);
-    (payment->is_label ? labels : scores).Take(0, {.offset = offset++, .payload = json});
+    (payment->IsLabel() ? labels : scores).Take(0, {.offset = offset++, .payload = json});
   }
   for (TopicFeed& feed : feeds) {
     feed.Rewind(0);
@@ -39,11 +40,11 @@ void Backfill(Engine& engine, Traffic& traffic, Time until) {
 }
 
 void KeepProducing(const std::stop_token& stop, Traffic& traffic, const Settings& settings) try {
-  const MonitorSettings& monitor = settings.monitors[0];
   kafka::Producer producer(settings.kafka.value().brokers);
   while (!stop.stop_requested()) {
-    Produce(traffic, Now::Read().wall, producer, monitor.scores.stream.topic,
-            monitor.sources[0].stream.topic);
+    while (const std::optional<Payment> payment = traffic.Next(Now::Read().wall))
+      Send(*payment, {}, producer);
+    producer.Flush();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }
 } catch (const std::exception& failure) {
@@ -72,7 +73,15 @@ void DemoCommand(const std::string& listen) {
   Service service([&] { return settings; });
   log::Info("simulating {} days of card payments", kHistory / kDay);
   const Time now = Now::Read().wall;
-  Traffic traffic({.start = now - kHistory, .events_per_second = kEventsPerSecond});
+  Traffic traffic({.start = now - kHistory,
+                   .events_per_second = kEventsPerSecond,
+                   .fraud_share = 0.02,
+                   .fraud_only = true,
+                   .delay_curve = {{2 * kDay, 0.1}, {7 * kDay, 0.65}, {14 * kDay, 0.97}},
+                   .reversed_share = 0.03,
+                   .reviewed_share = 0.6,
+                   .block_from = 0.7,
+                   .holdout_share = 0.2});
   Backfill(service.GetEngine(), traffic, now);
   const std::jthread live(
       [&](const std::stop_token& stop) { KeepProducing(stop, traffic, settings); });

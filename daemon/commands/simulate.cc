@@ -1,6 +1,8 @@
+#include <functional>
 #include <thread>
 
 #include "config/error.h"
+#include "config/read.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/engine/clocks.h"
@@ -13,7 +15,7 @@ namespace {
 class PaymentFile {
  public:
   explicit PaymentFile(const std::string& path) : file_(path), csv_(Extension(path) == "csv") {
-    if (csv_) file_.Write(PaymentCsvHeader());
+    if (csv_) file_.Write(kPaymentCsvHeader);
   }
   void Write(const Payment& payment) {
     file_.Write(csv_ ? PaymentCsv(payment) : PaymentJson(payment) + '\n');
@@ -25,26 +27,50 @@ class PaymentFile {
   bool csv_;
 };
 
-void WriteFiles(Traffic& traffic, Time end, const SimulateOptions& options) {
+using Visitor = std::function<void(const Payment&)>;
+// Visits the records up to a time.
+using Stream = std::function<void(Time until, const Visitor& visit)>;
+
+void WriteFiles(const Stream& stream, Time end, const SimulateOptions& options) {
   PaymentFile scores(options.scores.empty() ? "-" : options.scores);
   std::optional<PaymentFile> labels;
   if (!options.labels.empty() && options.labels != options.scores) labels.emplace(options.labels);
-  while (const std::optional<Payment> payment = traffic.Next(end)) {
-    (payment->is_label && labels ? *labels : scores).Write(*payment);
-  }
+  stream(end, [&](const Payment& payment) {
+    (payment.IsLabel() && labels ? *labels : scores).Write(payment);
+  });
   scores.Close();
   if (labels) labels->Close();
 }
 
-void WriteTopics(Traffic& traffic, Time end, const SimulateOptions& options) {
+void WriteTopics(const Stream& stream, Time end, const SimulateOptions& options) {
+  const PaymentTopics topics{options.scores_topic, options.labels_topic};
   kafka::Producer producer(options.brokers);
-  producer.CreateTopic(options.scores_topic, options.partitions);
-  producer.CreateTopic(options.labels_topic, options.partitions);
-  Produce(traffic, end, producer, options.scores_topic, options.labels_topic);
-  while (options.follow) {
+  producer.CreateTopic(topics.scores, options.partitions);
+  producer.CreateTopic(topics.labels, options.partitions);
+  for (Time until = end;; until = Now::Read().wall) {
+    stream(until, [&](const Payment& payment) { Send(payment, topics, producer); });
+    producer.Flush();
+    if (!options.follow) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    Produce(traffic, Now::Read().wall, producer, options.scores_topic, options.labels_topic);
   }
+}
+
+TrafficModel ModelOf(const SimulateOptions& options, Time end) {
+  TrafficModel model = options.model;
+  model.start = end - DurationArgument("--duration", options.duration);
+  if (model.start < Time()) throw UsageError("--duration reaches back before 1970");
+  model.mean_label_delay = DurationArgument("--label-delay", options.label_delay);
+  model.mean_review_delay = DurationArgument("--review-delay", options.review_delay);
+  model.block_from = NumberArgument("--block-from", options.block_from, 0, 1);
+  if (!options.delay_curve.empty()) {
+    model.delay_curve =
+        config::ReadDelayCurve(config::ParseYaml(options.delay_curve, "--delay-curve"));
+  }
+  if (!options.evasion_for.empty())
+    model.evasion_at = end - DurationArgument("--evasion-for", options.evasion_for);
+  if (!options.retrained_for.empty())
+    model.retrain_at = end - DurationArgument("--retrained-for", options.retrained_for);
+  return model;
 }
 
 }  // namespace
@@ -52,15 +78,17 @@ void WriteTopics(Traffic& traffic, Time end, const SimulateOptions& options) {
 void SimulateCommand(const SimulateOptions& options) {
   const Time end = options.end.empty() ? FloorTo(Now::Read().wall, std::chrono::seconds(1))
                                        : TimeArgument("--end", options.end, "UTC");
-  const Time start = end - DurationArgument("--duration", options.duration);
-  if (start < Time()) throw UsageError("--duration reaches back before 1970");
-  Traffic traffic({.seed = options.seed,
-                   .start = start,
-                   .events_per_second = options.rate,
-                   .fraud_share = options.fraud_rate,
-                   .labeled_share = options.labeled,
-                   .mean_label_delay = DurationArgument("--label-delay", options.label_delay)});
-  (options.brokers.empty() ? WriteFiles : WriteTopics)(traffic, end, options);
+  Traffic traffic(ModelOf(options, end));
+  std::optional<OutputFile> truth;
+  if (!options.truth.empty()) truth.emplace(options.truth).Write(kTruthCsvHeader);
+  const Stream stream = [&](Time until, const Visitor& visit) {
+    while (const std::optional<Payment> payment = traffic.Next(until)) {
+      if (truth && !payment->IsLabel()) truth->Write(TruthCsv(*payment));
+      visit(*payment);
+    }
+  };
+  (options.brokers.empty() ? WriteFiles : WriteTopics)(stream, end, options);
+  if (truth) truth->Close();
 }
 
 }  // namespace cutoffd

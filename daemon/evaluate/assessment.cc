@@ -111,9 +111,8 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
     test_evidence = EvidenceOf(std::move(test->rows), result.scale, threshold);
   }
 
-  result.evaluation =
-      Evaluate(evidence, {&job.point, 1},
-               {.calibration_tables = true, .test = test ? &test_evidence.value() : nullptr});
+  result.evaluation = Evaluate(evidence, {&job.point, 1},
+                               {.in_full = true, .test = test ? &test_evidence.value() : nullptr});
   // Nothing was binned, so ties are real.
   if (result.evaluation.roc_auc) result.evaluation.roc_auc_error_bound = 0;
   AddFindings(result.evaluation, result.warnings);

@@ -81,7 +81,7 @@ std::string AdviceText(const PointEvaluation& point, const Limits& limits,
   std::string out = Rules(point, !limits.Empty(), wording.flags) + '\n';
   out += point.advice.miss ? Missed(*point.advice.miss, limits, wording.flags)
                            : Verdict(point, wording);
-  const std::optional<NearOptimal>& range = point.advice.near_optimal;
+  const std::optional<ThresholdRange>& range = point.advice.near_optimal;
   if (range && range->lowest != range->highest) {
     out += fmt::format("Thresholds that cost within 1% of the least lie from {} {}.\n",
                        ThresholdText(range->lowest),

@@ -5,7 +5,19 @@
 namespace cutoffd {
 namespace {
 
-void WriteCut(JsonWriter& json, const std::optional<Cut>& maybe) {
+void WriteInterval(JsonWriter& json, const std::optional<Interval>& interval) {
+  interval ? json.Array(*interval, [&](double end) { json.Value(end); }) : json.Null();
+}
+
+void WriteRange(JsonWriter& json, const std::optional<ThresholdRange>& maybe) {
+  json.ObjectOf(maybe, [&](const ThresholdRange& range) {
+    json.Key("lowest").Value(range.lowest);
+    json.Key("highest").Value(range.highest);
+  });
+}
+
+void WriteCut(JsonWriter& json, const std::optional<Cut>& maybe,
+              const CutIntervals* intervals = nullptr) {
   json.ObjectOf(maybe, [&](const Cut& cut) {
     json.Key("threshold").Value(cut.threshold);
     json.Key("tp").Value(cut.tp);
@@ -18,6 +30,10 @@ void WriteCut(JsonWriter& json, const std::optional<Cut>& maybe) {
     json.Key("fpr").Value(cut.Fpr());
     json.Key("cost").Value(cut.cost);
     json.Key("flagged_per_day").Value(cut.flagged_per_day);
+    if (intervals == nullptr) return;
+    WriteInterval(json.Key("precision_interval"), intervals->precision);
+    WriteInterval(json.Key("recall_interval"), intervals->recall);
+    WriteInterval(json.Key("cost_interval"), intervals->cost);
   });
 }
 
@@ -32,15 +48,13 @@ void WriteMiss(JsonWriter& json, const Miss& miss) {
 
 void WritePoint(JsonWriter& json, const PointEvaluation& point) {
   const Advice& advice = point.advice;
-  WriteCut(json.Key("deployed"), point.deployed);
+  WriteCut(json.Key("deployed"), point.deployed, &point.intervals);
   json.Key("optimal").Object([&] {
     for (const Rule rule : kRules) WriteCut(json.Key(Name(rule)), advice.By(rule));
   });
   json.Key("not_recommended").ValueOrNull(advice.withheld);
-  json.Key("near_optimal").ObjectOf(advice.near_optimal, [&](const NearOptimal& range) {
-    json.Key("lowest").Value(range.lowest);
-    json.Key("highest").Value(range.highest);
-  });
+  WriteRange(json.Key("near_optimal"), advice.near_optimal);
+  WriteRange(json.Key("recommended_interval"), point.recommended_interval);
   json.Key("limits_missed").ObjectOf(advice.miss, [&](const Miss& miss) { WriteMiss(json, miss); });
   const std::optional<HeldOut>& held_out = point.held_out;
   json.Key("held_out_saving").Value(held_out ? std::optional(held_out->Saving()) : std::nullopt);
@@ -70,12 +84,7 @@ void WriteEvaluation(JsonWriter& json, const Evaluation& evaluation,
   json.Key("negatives").Value(evaluation.negatives.weight);
   json.Key("prevalence").Value(evaluation.Prevalence());
   json.Key("roc_auc").Value(evaluation.roc_auc);
-  json.Key("roc_auc_interval");
-  if (evaluation.roc_auc_interval) {
-    json.Array(*evaluation.roc_auc_interval, [&](double end) { json.Value(end); });
-  } else {
-    json.Null();
-  }
+  WriteInterval(json.Key("roc_auc_interval"), evaluation.roc_auc_interval);
   json.Key("roc_auc_standard_error").Value(evaluation.roc_auc_standard_error);
   json.Key("roc_auc_error_bound").Value(evaluation.roc_auc_error_bound);
   json.Key("partial_auc").Value(evaluation.partial_auc);

@@ -54,9 +54,16 @@ void AddThresholds(Scrape& scrape, const MonitorReport& monitor, const Labels& l
 
 void AddVersions(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
   for (const VersionReport& version : monitor.versions) {
-    const std::string segment = fmt::format("{}={}", kVersionField, version.name);
+    const std::string segment = VersionSegment(version.name);
     // A retired version's series go when its windows are empty.
     if (std::ranges::count(monitor.traffic, segment, &TrafficRow::segment) == 0) continue;
+    const auto compare = [&](const Labels& own, std::string_view figure, const AtEqualAge& pair) {
+      if (pair.finding == AtEqualAge::Finding::kUnknown) return;
+      scrape.Add("cutoffd_version_gain",
+                 "A version's figure less the previous one's, at equal label age.",
+                 With(own, "figure", figure), pair.own.value() - pair.previous.value());
+    };
+    compare(With(labels, "segment", segment), "roc_auc", version.roc_auc);
     for (size_t tier = 0; tier < version.points.size(); ++tier) {
       const Labels own = With(With(labels, "segment", segment), "point", monitor.points[tier].name);
       scrape.Add(
@@ -65,6 +72,20 @@ void AddVersions(Scrape& scrape, const MonitorReport& monitor, const Labels& lab
           own, version.points[tier].matching_threshold);
       scrape.Add("cutoffd_version_approved", "Whether the version is in the point's approved_for.",
                  own, version.points[tier].approved);
+      compare(own, "precision", version.points[tier].precision);
+      compare(own, "recall", version.points[tier].recall);
+    }
+  }
+}
+
+void AddDelays(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  for (const DelayReport& delays : monitor.delays) {
+    const Labels own = With(With(labels, "class", delays.positive ? "positive" : "negative"),
+                            "flagged", delays.flagged ? "true" : "false");
+    for (const auto& [age, share] : delays.shares) {
+      scrape.Add("cutoffd_label_delay_ratio",
+                 "The share of labels that have come by this age, of those at maturity.",
+                 With(own, "age_seconds", fmt::format("{}", Seconds(age))), share);
     }
   }
 }
@@ -131,6 +152,7 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   AddCounts(scrape, monitor, labels);
   AddThresholds(scrape, monitor, labels);
   AddVersions(scrape, monitor, labels);
+  AddDelays(scrape, monitor, labels);
   AddChanges(scrape, monitor, labels);
   AddAlerts(scrape, monitor, labels);
   const auto of_row = [&](const auto& row) {

@@ -5,6 +5,21 @@ namespace {
 
 using Labels = Scrape::Labels;
 
+void AddInterval(Scrape& scrape, std::string_view name, const Labels& labels,
+                 const std::optional<Interval>& interval) {
+  if (!interval) return;
+  constexpr std::string_view kHelp = "The ends of the figure's 95% interval.";
+  scrape.Add(name, kHelp, With(labels, "bound", "lower"), interval->front());
+  scrape.Add(name, kHelp, With(labels, "bound", "upper"), interval->back());
+}
+
+void AddRange(Scrape& scrape, std::string_view name, std::string_view help, const Labels& labels,
+              const std::optional<ThresholdRange>& range) {
+  if (!range) return;
+  scrape.Add(name, help, With(labels, "bound", "lower"), range->lowest);
+  scrape.Add(name, help, With(labels, "bound", "upper"), range->highest);
+}
+
 void AddOptimum(Scrape& scrape, const std::optional<Cut>& cut, const Labels& labels, bool whole) {
   if (!cut) return;
   scrape.Add("cutoffd_optimal_threshold",
@@ -51,14 +66,15 @@ void AddPoint(Scrape& scrape, const PointEvaluation& point, bool has_limits, con
     scrape.Add("cutoffd_limits_reachable", "Whether any threshold meets the point's limits.",
                labels, !point.advice.miss);
   }
-  if (const std::optional<NearOptimal>& range = point.advice.near_optimal) {
-    constexpr std::string_view kHelp =
-        "The ends of the thresholds that cost within 1% of the least.";
-    scrape.Add("cutoffd_near_optimal_threshold", kHelp, With(labels, "bound", "lower"),
-               range->lowest);
-    scrape.Add("cutoffd_near_optimal_threshold", kHelp, With(labels, "bound", "upper"),
-               range->highest);
-  }
+  AddInterval(scrape, "cutoffd_precision_interval_ratio", labels, point.intervals.precision);
+  AddInterval(scrape, "cutoffd_recall_interval_ratio", labels, point.intervals.recall);
+  AddInterval(scrape, "cutoffd_cost_interval", labels, point.intervals.cost);
+  AddRange(scrape, "cutoffd_near_optimal_threshold",
+           "The ends of the thresholds that cost within 1% of the least.", labels,
+           point.advice.near_optimal);
+  AddRange(scrape, "cutoffd_recommended_threshold_interval",
+           "The ends of the recommended threshold's 95% interval.", labels,
+           point.recommended_interval);
 }
 
 }  // namespace
@@ -82,12 +98,19 @@ void AddQualityMetrics(Scrape& scrape, const MonitorReport& monitor, const Quali
              With(labels, "point", monitor.points[tier].name), whole);
   }
   if (!whole) return;
-  if (const auto& interval = figures.roc_auc_interval) {
-    constexpr std::string_view kHelp = "The ends of the 95% interval of the ROC AUC.";
-    scrape.Add("cutoffd_roc_auc_interval", kHelp, With(labels, "bound", "lower"),
-               interval->front());
-    scrape.Add("cutoffd_roc_auc_interval", kHelp, With(labels, "bound", "upper"), interval->back());
-  }
+  AddInterval(scrape, "cutoffd_roc_auc_interval", labels, figures.roc_auc_interval);
+  constexpr std::string_view kCompleteness =
+      "The share that has come of the labels expected by maturity.";
+  scrape.Add("cutoffd_label_completeness_ratio", kCompleteness, With(labels, "class", "positive"),
+             row.completeness.positives);
+  scrape.Add("cutoffd_label_completeness_ratio", kCompleteness, With(labels, "class", "negative"),
+             row.completeness.negatives);
+  scrape.Add("cutoffd_estimate_prior_ratio",
+             "The share of the estimated positives that is assumed, not learned.", labels,
+             row.completeness.prior_share);
+  scrape.Add("cutoffd_unobserved_ratio",
+             "The share of events that were blocked, with no holdout to stand in.", labels,
+             row.Unobserved());
   scrape.Add("cutoffd_partial_auc", "ROC AUC up to a false-positive rate of 0.1; chance is 0.5.",
              labels, figures.partial_auc);
   scrape.Add("cutoffd_brier_score", "The mean squared error of the probabilities.", labels,

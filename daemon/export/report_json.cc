@@ -19,7 +19,32 @@ void WriteQuality(JsonWriter& json, const QualityRow& row, std::span<const Point
   json.Key("blocked").Value(row.blocked);
   json.Key("label_coverage").Value(row.LabelCoverage());
   json.Key("covers").Value(row.unblocked_only ? "unblocked" : "all");
+  json.Key("unobserved_share").Value(row.Unobserved());
+  json.Key("label_completeness").Object([&] {
+    json.Key("positive").Value(row.completeness.positives);
+    json.Key("negative").Value(row.completeness.negatives);
+  });
+  json.Key("prior_share").Value(row.completeness.prior_share);
+  if (row.basis == Basis::kObserved) json.Key("biased").Value(row.completeness.IsLopsided());
   WriteEvaluation(json, row.evaluation, points);
+}
+
+void WriteDelays(JsonWriter& json, const DelayReport& delays) {
+  json.Key("class").Value(delays.positive ? "positive" : "negative");
+  json.Key("flagged").Value(delays.flagged);
+  json.Key("reports").Value(delays.reports);
+  json.Key("prior_share").Value(delays.prior_share);
+  json.Key("age").Array(delays.shares,
+                        [&](const auto& point) { json.Value(Seconds(point.first)); });
+  json.Key("share").Array(delays.shares, [&](const auto& point) { json.Value(point.second); });
+}
+
+void WriteAtEqualAge(JsonWriter& json, const AtEqualAge& figure) {
+  json.Object([&] {
+    json.Key("own").Value(figure.own);
+    json.Key("previous").Value(figure.previous);
+    json.Key("finding").Value(Name(figure.finding));
+  });
 }
 
 void WriteVersion(JsonWriter& json, const VersionReport& version,
@@ -27,12 +52,15 @@ void WriteVersion(JsonWriter& json, const VersionReport& version,
   json.Key("version").Value(version.name);
   json.Key("since").Value(version.since);
   json.Key("previous").Value(version.previous);
+  WriteAtEqualAge(json.Key("roc_auc"), version.roc_auc);
   WritePoints(json, points, [&](size_t tier) {
     const VersionPoint& point = version.points[tier];
     json.Key("approved").Value(point.approved);
     json.Key("flagged_rate").Value(point.flagged_rate);
     json.Key("previous_flagged_rate").Value(point.previous_flagged_rate);
     json.Key("matching_threshold").Value(point.matching_threshold);
+    WriteAtEqualAge(json.Key("precision"), point.precision);
+    WriteAtEqualAge(json.Key("recall"), point.recall);
   });
 }
 
@@ -90,6 +118,9 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   });
   json.Key("quality").Objects(monitor.quality,
                               [&](const auto& row) { WriteQuality(json, row, monitor.points); });
+  json.Key("label_delays").Objects(monitor.delays, [&](const auto& delays) {
+    WriteDelays(json, delays);
+  });
   json.Key("flagged_bands").Objects(monitor.traffic, [&](const TrafficRow& row) {
     json.Key("segment").Value(row.segment);
     json.Key("window").Value(row.window);

@@ -55,11 +55,35 @@ std::string Ranking(const MonitorReport& monitor) {
   return table.Render();
 }
 
+// For `all`: what can be said of the latest events, before their labels are in.
+std::string Estimates(const MonitorReport& monitor) {
+  const auto with_interval = [](std::optional<double> value,
+                                const std::optional<Interval>& interval) {
+    return interval ? fmt::format("{} ({} to {})", Decimals(value, 3),
+                                  Decimals(interval->front(), 3), Decimals(interval->back(), 3))
+                    : "-";
+  };
+  TextTable table({"estimated", "point", "precision", "recall", "positives reported", "assumed"},
+                  2);
+  for (const QualityRow& row : monitor.quality) {
+    if (row.basis != Basis::kEstimated || row.segment != kAllSegmentName) continue;
+    for (size_t tier = 0; tier < monitor.points.size(); ++tier) {
+      const PointEvaluation& point = row.evaluation.points[tier];
+      table.Add({row.window, monitor.points[tier].name,
+                 with_interval(point.deployed.Precision(), point.intervals.precision),
+                 with_interval(point.deployed.Recall(), point.intervals.recall),
+                 Percent(row.completeness.positives), Percent(row.completeness.prior_share)});
+    }
+  }
+  return table.Render();
+}
+
 // For each point, on the row that has the most to say: mature if that has events, and the longest.
 std::string Thresholds(const MonitorReport& monitor) {
   const auto weight = [](const QualityRow& row) {
     const bool usable = row.segment == kAllSegmentName && row.counted > 0;
-    return std::tuple(usable, row.basis == Basis::kMature, row.counted);
+    return std::tuple(usable, row.basis == Basis::kMature, row.basis == Basis::kEstimated,
+                      row.counted);
   };
   const auto row = std::ranges::max_element(monitor.quality, {}, weight);
   if (row == monitor.quality.end() || !std::get<0>(weight(*row))) return "";
@@ -74,7 +98,8 @@ std::string Thresholds(const MonitorReport& monitor) {
 }
 
 std::string Versions(const MonitorReport& monitor) {
-  TextTable table({"version", "since", "after", "point", "flagged", "before", "threshold to match"},
+  TextTable table({"version", "since", "after", "point", "flagged", "before", "threshold to match",
+                   "AUC at equal label age"},
                   4);
   for (const VersionReport& version : monitor.versions) {
     for (size_t tier = 0; version.previous && tier < version.points.size(); ++tier) {
@@ -82,7 +107,9 @@ std::string Versions(const MonitorReport& monitor) {
       table.Add({version.name, FormatTime(version.since), *version.previous,
                  monitor.points[tier].name, Percent(point.flagged_rate),
                  Percent(point.previous_flagged_rate),
-                 point.matching_threshold ? ThresholdText(point.matching_threshold) : "-"});
+                 point.matching_threshold ? ThresholdText(point.matching_threshold) : "-",
+                 fmt::format("{}: {} against {}", Name(version.roc_auc.finding),
+                             Decimals(version.roc_auc.own), Decimals(version.roc_auc.previous))});
     }
   }
   return table.Render();
@@ -99,8 +126,20 @@ std::string Timeline(const MonitorReport& monitor) {
 
 std::string Notes(const MonitorReport& monitor) {
   std::string out;
-  if (std::ranges::any_of(monitor.quality, &QualityRow::unblocked_only)) {
-    out += "Quality figures cover unblocked traffic only: no holdout stands in for the rest.\n";
+  double unobserved = 0;
+  for (const QualityRow& row : monitor.quality) {
+    if (row.segment != kAllSegmentName) continue;
+    unobserved = std::max(unobserved, row.Unobserved().value_or(0));
+    if (row.basis != Basis::kObserved || !row.completeness.IsLopsided()) continue;
+    out += fmt::format(
+        "The observed {} figures are biased: {} of the positive labels have come, but {} of the "
+        "negative ones. Use the estimated ones.\n",
+        row.window, Percent(row.completeness.positives), Percent(row.completeness.negatives));
+  }
+  if (unobserved > 0) {
+    out += fmt::format(
+        "Quality figures cover unblocked traffic only: no holdout stands in for the other {}.\n",
+        Percent(unobserved));
   }
   for (const MissingBasis& missing : monitor.missing_bases) {
     out += fmt::format(
@@ -113,8 +152,8 @@ std::string Notes(const MonitorReport& monitor) {
 }  // namespace
 
 std::string ReportText(const MonitorReport& monitor) {
-  return Summary(monitor) + Traffic(monitor) + Ranking(monitor) + Thresholds(monitor) +
-         Versions(monitor) + Timeline(monitor) + Notes(monitor);
+  return Summary(monitor) + Traffic(monitor) + Ranking(monitor) + Estimates(monitor) +
+         Thresholds(monitor) + Versions(monitor) + Timeline(monitor) + Notes(monitor);
 }
 
 }  // namespace cutoffd

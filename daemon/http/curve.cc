@@ -71,7 +71,7 @@ class Parameters {
 };
 
 std::optional<Basis> ParseBasis(const std::string& text) {
-  for (const Basis basis : {Basis::kObserved, Basis::kMature}) {
+  for (const Basis basis : kBases) {
     if (text == Name(basis)) return basis;
   }
   return std::nullopt;
@@ -91,7 +91,7 @@ Question ReadQuestion(Parameters& parameters) {
   constexpr std::string_view kATime = "Unix seconds or an ISO 8601 time";
   constexpr std::string_view kACost = "a number from 0 to 1e12";
   return {.segment = parameters.Text("segment").value_or(std::string(kAllSegmentName)),
-          .basis = parameters.Parsed("basis", "observed or mature", ParseBasis),
+          .basis = parameters.Parsed("basis", "observed, mature or estimated", ParseBasis),
           .from = parameters.Parsed("from", kATime, ParseTime),
           .to = parameters.Parsed("to", kATime, ParseTime),
           .point = parameters.Text("point"),

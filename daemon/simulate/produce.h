@@ -3,18 +3,21 @@
 #include <string>
 
 #include "daemon/kafka/producer.h"
-#include "daemon/simulate/traffic.h"
+#include "daemon/simulate/payment.h"
 
 namespace cutoffd {
 
-// Sends the traffic up to `until`, keyed by id, and waits until the brokers have it.
-inline void Produce(Traffic& traffic, Time until, kafka::Producer& producer,
-                    const std::string& scores_topic, const std::string& labels_topic) {
-  while (const std::optional<Payment> payment = traffic.Next(until)) {
-    producer.Send(payment->is_label ? labels_topic : scores_topic, IdText(*payment),
-                  PaymentJson(*payment));
+struct PaymentTopics {
+  std::string scores = "fraud.scores";
+  std::string labels = "fraud.labels";
+
+  [[nodiscard]] const std::string& Of(const Payment& payment) const {
+    return payment.IsLabel() ? labels : scores;
   }
-  producer.Flush();
+};
+
+inline void Send(const Payment& payment, const PaymentTopics& topics, kafka::Producer& producer) {
+  producer.Send(topics.Of(payment), IdText(payment), PaymentJson(payment));
 }
 
 }  // namespace cutoffd

@@ -1,20 +1,17 @@
 #include "daemon/simulate/traffic.h"
 
-#include <fmt/compile.h>
-#include <fmt/format.h>
-
 #include <cmath>
 #include <numbers>
+#include <tuple>
+
+#include "core/curve/logistic.h"
 
 namespace cutoffd {
 namespace {
 
-// How far apart, in standard deviations, the model sees fraud and legitimate payments: AUC 0.948.
-constexpr double kSeparation = 2.3;
 // Traffic peaks at 15:00 UTC, this share above its mean.
 constexpr double kDailySwing = 0.5;
 constexpr double kPeakOfDay = 15.0 / 24;
-constexpr std::string_view kVersion = "2027-01-a";
 
 constexpr std::array<std::string_view, 10> kCountries = {"US", "US", "US", "US", "GB",
                                                          "GB", "DE", "FR", "BR", "JP"};
@@ -24,14 +21,12 @@ Duration WholeMilliseconds(double seconds) {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
 
-int64_t Milliseconds(Time time) { return time.time_since_epoch() / std::chrono::milliseconds(1); }
-
 }  // namespace
 
-Traffic::Traffic(const TrafficModel& model) : model_(model), random_(model.seed) {
+Traffic::Traffic(TrafficModel model) : model_(std::move(model)), random_(model_.seed) {
   // Runs with one seed but other starts must not share ids, which would make them duplicates.
-  std::seed_seq seeds{model.seed, model.seed >> 32U,
-                      static_cast<uint64_t>(UnixSeconds(model.start))};
+  std::seed_seq seeds{model_.seed, model_.seed >> 32U,
+                      static_cast<uint64_t>(UnixSeconds(model_.start))};
   random_.seed(seeds);
   ScheduleScore();
 }
@@ -49,24 +44,67 @@ void Traffic::ScheduleScore() {
 Payment Traffic::Score() {
   Payment payment{.id = {random_(), random_()},
                   .time = model_.start + WholeMilliseconds(next_score_seconds_),
-                  .fraud = Uniform() < model_.fraud_share};
-  const double evidence = normal_(random_) + (payment.fraud ? kSeparation : 0);
-  const double log_odds = std::log(model_.fraud_share / (1 - model_.fraud_share)) +
-                          kSeparation * (evidence - kSeparation / 2);
-  payment.score = 1 / (1 + std::exp(-log_odds));
+                  .fraud = Chance(model_.fraud_share)};
+  const bool shows =
+      payment.fraud && !(payment.time >= model_.evasion_at && Chance(model_.evading_share));
+  const double evidence = normal_(random_) + (shows ? model_.separation : 0);
+  const bool retrained = payment.time >= model_.retrain_at;
+  payment.score =
+      Sigmoid(Logit(model_.fraud_share) + model_.separation * (evidence - model_.separation / 2) +
+              (retrained ? std::log(model_.retrain_odds) : 0));
+  payment.version = retrained ? "2027-01-b" : "2027-01-a";
   payment.amount = std::exp(3.6 + 0.9 * normal_(random_));
   payment.country = kCountries.at(random_() % kCountries.size());
   payment.channel = kChannels.at(random_() % kChannels.size());
   payment.merchant = static_cast<uint32_t>(random_() % 50'000);
-
-  const bool labeled = Uniform() < model_.labeled_share;
-  const Duration delay = WholeMilliseconds(Exponential() * Seconds(model_.mean_label_delay));
-  if (labeled) {
-    labels_.push(
-        {.id = payment.id, .time = payment.time + delay, .is_label = true, .fraud = payment.fraud});
-  }
+  Decide(payment);
+  ScheduleLabels(payment);
   ScheduleScore();
   return payment;
+}
+
+void Traffic::Decide(Payment& payment) {
+  if (!model_.block_from) return;
+  const bool due = payment.score >= *model_.block_from;
+  const bool held_out = due && Chance(model_.holdout_share);
+  payment.decision = due && !held_out ? "decline" : "approve";
+  if (held_out) payment.weight = 1 / model_.holdout_share;
+}
+
+void Traffic::ScheduleLabels(Payment& payment) {
+  const auto send = [&](Payment::Kind kind, Duration delay, bool fraud) {
+    const Time time = payment.time + delay;
+    if (fraud == payment.fraud) payment.known_at = std::min(time, payment.known_at.value_or(time));
+    if (payment.decision != "decline") labels_.push({time, payment.id, kind, fraud});
+  };
+  if (payment.score >= model_.review_from && Chance(model_.reviewed_share)) {
+    send(Payment::Kind::kReview, Wait(model_.mean_review_delay), payment.fraud);
+  }
+  if (payment.fraud) {
+    if (Chance(model_.labeled_share)) send(Payment::Kind::kReport, FraudDelay(), true);
+  } else if (Chance(model_.reversed_share * model_.fraud_share / (1 - model_.fraud_share))) {
+    const Duration disputed = FraudDelay();
+    send(Payment::Kind::kReport, disputed, true);
+    send(Payment::Kind::kReport, disputed + std::chrono::milliseconds(1) + FraudDelay() / 2, false);
+  } else if (!model_.fraud_only && Chance(model_.labeled_share)) {
+    send(Payment::Kind::kReport, Wait(model_.mean_label_delay), false);
+  }
+}
+
+Duration Traffic::Wait(Duration mean) { return WholeMilliseconds(Exponential() * Seconds(mean)); }
+
+Duration Traffic::FraudDelay() {
+  if (model_.delay_curve.empty()) return Wait(model_.mean_label_delay);
+  const double rank = Uniform();
+  Duration from{};
+  double below = 0;
+  for (const auto& [age, share] : model_.delay_curve) {
+    if (rank < share)
+      return WholeMilliseconds(
+          std::lerp(Seconds(from), Seconds(age), (rank - below) / (share - below)));
+    std::tie(from, below) = std::pair(age, share);
+  }
+  return from + Wait(from / 2);
 }
 
 std::optional<Payment> Traffic::Next(Time until) {
@@ -75,41 +113,9 @@ std::optional<Payment> Traffic::Next(Time until) {
     return next_score < until ? std::optional(Score()) : std::nullopt;
   }
   if (labels_.top().time >= until) return std::nullopt;
-  const Payment label = labels_.top();
+  const Label label = labels_.top();
   labels_.pop();
-  return label;
-}
-
-std::string IdText(const Payment& payment) {
-  const auto [high, low] = payment.id;
-  return fmt::format(FMT_COMPILE("{:08x}-{:04x}-4{:03x}-a{:03x}-{:012x}"), high >> 32U,
-                     high >> 16U & 0xFFFFU, high & 0xFFFU, low >> 52U, low & 0xFFFF'FFFF'FFFFU);
-}
-
-std::string PaymentJson(const Payment& p) {
-  if (p.is_label) {
-    return fmt::format(FMT_COMPILE(R"({{"id":"{}","timestamp":{},"label":{:d}}})"), IdText(p),
-                       Milliseconds(p.time), p.fraud);
-  }
-  return fmt::format(
-      FMT_COMPILE(R"({{"id":"{}","timestamp":{},"score":{:.6g},"amount":{:.2f},"currency":"USD",)"
-                  R"("country":"{}","channel":"{}","merchant":"m-{:05}","model_version":"{}"}})"),
-      IdText(p), Milliseconds(p.time), p.score, p.amount, p.country, p.channel, p.merchant,
-      kVersion);
-}
-
-std::string_view PaymentCsvHeader() {
-  return "id,timestamp,label,score,amount,currency,country,channel,merchant,model_version\n";
-}
-
-std::string PaymentCsv(const Payment& p) {
-  if (p.is_label) {
-    return fmt::format(FMT_COMPILE("{},{},{:d},,,,,,,\n"), IdText(p), Milliseconds(p.time),
-                       p.fraud);
-  }
-  return fmt::format(FMT_COMPILE("{},{},,{:.6g},{:.2f},USD,{},{},m-{:05},{}\n"), IdText(p),
-                     Milliseconds(p.time), p.score, p.amount, p.country, p.channel, p.merchant,
-                     kVersion);
+  return Payment{label.id, label.time, label.kind, label.fraud};
 }
 
 }  // namespace cutoffd

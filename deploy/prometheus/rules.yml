@@ -51,6 +51,12 @@ groups:
         annotations:
           summary: "The model is clearly worse than it was ({{ $labels.monitor }})."
           runbook: docs/runbooks.md#quality_drop
+      - alert: CutoffdOutcomeDrift
+        expr: max by (monitor, segment, point) (cutoffd_alert{alert="outcome_drift"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "Recent events draw other reports than they should ({{ $labels.monitor }})."
+          runbook: docs/runbooks.md#outcome_drift
       - alert: CutoffdScoresInverted
         expr: max by (monitor, segment, point) (cutoffd_alert{alert="scores_inverted"}) == 1
         labels: {severity: warning}

@@ -124,6 +124,21 @@ tests:
               summary: The model is clearly worse than it was (m).
               runbook: docs/runbooks.md#quality_drop
 
+  - name: CutoffdOutcomeDrift
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_alert{instance="a", monitor="m", segment="all", alert="outcome_drift"}', values: 0x5 1x5}
+      - {series: 'cutoffd_alert{instance="b", monitor="m", segment="all", alert="outcome_drift"}', values: 0x5 1x5}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: CutoffdOutcomeDrift, exp_alerts: []}
+      - eval_time: 8m
+        alertname: CutoffdOutcomeDrift
+        exp_alerts:
+          - exp_labels: {monitor: m, segment: all, severity: warning}
+            exp_annotations:
+              summary: Recent events draw other reports than they should (m).
+              runbook: docs/runbooks.md#outcome_drift
+
   - name: CutoffdScoresInverted
     interval: 1m
     input_series:

@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(
         const Time time =
             clock - random.Within(random.Among<Duration>({seconds(400), kDay, 12 * kDay}));
         times.insert(time);
-        timeline.Add(time, 0, {.bin = static_cast<Bin>(n)}, {.events = 1});
+        timeline.Add(time, 0, Cell{.bin = static_cast<Bin>(n)}.Code(), {.events = 1});
       }
       timeline.Pack();
       if (random.Chance(0.3)) SaveInto(records, timeline);
@@ -88,11 +88,12 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_writes_changed_cells_and_not_whole_slices) {
   StateRecords records;
   Timeline timeline('Q', records);
   timeline.Fit({}, kNow);
-  for (Bin bin = 0; bin < 5000; ++bin) timeline.Add(kNow, 0, {.bin = bin}, {.events = 1});
+  for (Bin bin = 0; bin < 5000; ++bin)
+    timeline.Add(kNow, 0, Cell{.bin = bin}.Code(), {.events = 1});
   const size_t whole = SaveInto(records, timeline);
   size_t written = 0;
   for (int checkpoint = 0; checkpoint < 10'000; ++checkpoint) {
-    timeline.Add(kNow, 0, {.bin = 7}, {.events = 1});
+    timeline.Add(kNow, 0, Cell{.bin = 7}.Code(), {.events = 1});
     written += SaveInto(records, timeline);
   }
   BOOST_CHECK_LT(written, 10'000 * 12);
@@ -104,7 +105,7 @@ BOOST_AUTO_TEST_CASE(sums_beyond_64_bits_are_exact) {
   timeline.Fit({}, kNow);
   const Tally huge{.events = 1, .amount = Int128{1'000'000'000'000} * kAmountUnit};
   for (int n = 0; n < 100; ++n) timeline.Add(kNow, 0, {}, huge);
-  timeline.Add(kNow, 0, {}, {.events = 1, .amount = 1});
+  timeline.Add(kNow, 0, Cell{}.Code(), {.events = 1, .amount = 1});
   timeline.Pack();
   for (int n = 0; n < 100; ++n) timeline.Add(kNow, 0, {}, -huge);
   timeline.Pack();

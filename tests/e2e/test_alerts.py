@@ -76,6 +76,7 @@ def canary(p, during):
         ("threshold_drift", shift_odds, 8, 5 * DAY, 8 * DAY),
         ("threshold_stale", canary, 3, DAY, 7 * HOUR),
         ("quality_drop", evade, 7, 4 * DAY, 8 * DAY),
+        ("outcome_drift", evade, 7, 3 * DAY, 8 * DAY),
         ("scores_inverted", swap_labels, 2, 2 * DAY, 2 * DAY),
         ("target_unreachable", evade, 8, 7 * DAY, 8 * DAY),
         ("labels_stalled", stop_labels, 3, 31 * HOUR, 10 * MINUTE),

@@ -33,6 +33,7 @@ def test_the_demo_starts_with_weeks_of_history_and_goes_on(demo):
     report = demo.report()
     mature = row(report["quality"], window="30d", basis="mature")
     assert mature["events"] > 19 * DAY * 0.25
+    assert row(report["quality"], window="7d", basis="estimated")["prior_share"] < 0.01
     assert mature["roc_auc"] == pytest.approx(0.948, abs=0.01)
     later = demo.report_when(lambda r: r["counts"]["scores"] > report["counts"]["scores"])
     assert later["counts"]["duplicates"] == later["counts"]["unmatched_labels"] == 0

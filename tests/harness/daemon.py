@@ -115,7 +115,7 @@ class Process:
 
 def segments_add_up(report):
     totals = {}
-    for r in report["quality"]:
+    for r in (r for r in report["quality"] if r["basis"] != "estimated"):
         sums = totals.setdefault((r["window"], r["basis"]), {})
         field = r["segment"].partition("=")[0]
         sums[field] = sums.get(field, 0) + r["events"] + r["positives"] + 2 * r["negatives"]

@@ -191,8 +191,10 @@ void NaiveModel::Check(const MonitorReport& report) const {
     CheckSpan(row, report.clock, std::nullopt);
     CheckTraffic(row, joined);
   }
-  BOOST_CHECK_EQUAL(report.quality.size(), segments.size() * (presume_negative ? 3 : 6));
+  BOOST_CHECK_EQUAL(report.quality.size(), segments.size() * ((presume_negative ? 3 : 6) +
+                                                              (report.delays.empty() ? 0 : 3)));
   for (const QualityRow& row : report.quality) {
+    if (row.basis == Basis::kEstimated) continue;
     BOOST_TEST_INFO_SCOPE(fmt::format("{} {} {}", row.segment, row.window, Name(row.basis)));
     CheckSpan(row, report.clock,
               row.basis == Basis::kMature ? std::optional(maturity_days * kDay) : std::nullopt);

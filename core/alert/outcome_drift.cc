@@ -1,0 +1,144 @@
+#include "core/alert/outcome_drift.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "core/alert/phrases.h"
+#include "core/surprise.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr std::array kPeriodsTested = {1, 2, 3, 5, 7, 14, 28};
+constexpr int kLeastReferencePeriods = 7;
+constexpr double kLeastReports = 20;
+// Evasion shows as fewer reports among flagged events, and more among the rest. The other two ways
+// say less about the model, and need more evidence and a larger change.
+constexpr double kEvasionZ = 3.7;
+constexpr double kOtherZ = 4.5;
+constexpr double kCalmZ = 1.5;
+constexpr double kSlowNoise = 0.04;
+
+struct Test {
+  double reported = 0;  // Both weighted.
+  double expected = 0;
+  double z = 0;
+};
+
+// The cohorts of `tested` against those of `reference`, if these have enough reports.
+std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohorts, Span reference,
+                            Span tested, Duration period) {
+  struct Sums {
+    double reported = 0;
+    Mass due;  // By now, at the long-run rates.
+    double eventual = 0;
+  };
+  Sums before;
+  Sums now;
+  std::map<Time, Sums> periods;
+  for (size_t d = 0; d < cohorts.size(); ++d) {
+    const auto add = [&](Sums& sums) {
+      sums.reported += course.reported[d].weight;
+      sums.due += course.expected[d] * course.share_reported[d];
+      sums.eventual += course.expected[d].weight;
+    };
+    const Time time = cohorts[d].slice.start;
+    if (time >= tested.start && time < tested.end) add(now);
+    if (time < reference.start || time >= reference.end) continue;
+    add(before);
+    add(periods[FloorTo(time, period)]);
+  }
+  const double unit = before.due.Unit();
+  if (std::ssize(periods) < kLeastReferencePeriods || before.reported < kLeastReports * unit ||
+      before.due.weight <= 0 || now.due.weight <= 0) {
+    return std::nullopt;
+  }
+  const double level = before.reported / before.due.weight;
+  // Fraud comes in bursts, so periods differ by more than chance.
+  double excess = 0;
+  double squares = 0;
+  for (const auto& [start, sums] : periods) {
+    const double expected = level * sums.due.weight;
+    excess += std::pow(sums.reported - expected, 2) - unit * expected;
+    squares += expected * expected;
+  }
+  const double bursts =
+      std::max(excess / squares, 0.0) * Seconds(period) / Seconds(tested.end - tested.start);
+  const double by_those_ages = level * before.eventual * now.due.weight / now.eventual / unit;
+  const double expected = level * now.due.weight;
+  return Test{now.reported, expected,
+              CountZ(now.reported / now.due.Unit(), expected / now.due.Unit(),
+                     kSlowNoise * kSlowNoise + bursts + 1 / (by_those_ages + 0.5))};
+}
+
+std::string Summary(const Test& test, size_t group, Duration length) {
+  constexpr ByGroup<std::array<std::string_view, 2>> kCauses = {
+      {{"there is less fraud, or reports are missing", "more fraud is getting past the model"},
+       {"precision has fallen, or reviews have stalled", "there is more fraud"}}};
+  return fmt::format(
+      "The {} events of the last {} have drawn {:.0f} positive reports, where {:.0f} were expected "
+      "by now: {}.",
+      group == kFlagged ? "flagged" : "unflagged", DurationPhrase(length), test.reported,
+      test.expected, kCauses[group][test.z > 0 ? 1 : 0]);
+}
+
+Finding Judge(const ByGroup<std::optional<Test>>& tests, Duration length, double min_ratio,
+              bool firing) {
+  const auto& [unflagged, flagged] = tests;
+  const double together =
+      unflagged && flagged ? (unflagged->z - flagged->z) / std::numbers::sqrt2 : 0;
+  Finding finding;
+  for (const size_t group : {kFlagged, kUnflagged}) {
+    if (!tests[group]) continue;
+    const Test& test = *tests[group];
+    const bool evasion = (group == kFlagged) == (test.z < 0);
+    const double ratio = std::pow(min_ratio, evasion ? 1 : 2);
+    const double z = std::abs(test.z);
+    const bool clear =
+        evasion ? z >= kEvasionZ || (z >= kCalmZ && together >= kEvasionZ) : z >= kOtherZ;
+    if (!firing && clear && DiffersBy(test.reported, test.expected, ratio))
+      return Finding::Alarm(Summary(test, group, length));
+    finding |= Finding::CalmIf(!firing || z < kCalmZ ||
+                               !DiffersBy(test.reported, test.expected, std::sqrt(ratio)));
+  }
+  return finding;
+}
+
+}  // namespace
+
+Finding OutcomeDrift::Look(const Outlook& all, const MonitorSpec& spec, Time now) {
+  looked_at_ = now;
+  if (all.classes.empty()) return {};
+  const Duration period = PeriodOf(spec);
+  const Time end = FloorTo(now, kDay);
+  const Time accepted = spec.alerts.baseline_from.value_or(Time());
+  Finding finding;
+  for (const int periods : kPeriodsTested) {
+    const Span tested{end - periods * period, end};
+    // An episode ends by the latest week alone, which must be clearly fine.
+    if (since_ ? periods != kLeastReferencePeriods : tested.start < ended_) continue;
+    const Span reference{accepted <= now ? accepted : Time(),
+                         std::min(tested.start, since_.value_or(end))};
+    const auto compare = [&](size_t group) {
+      return Compare(all.classes[kPositives][group], all.cohorts, reference, tested, period);
+    };
+    const ByGroup<std::optional<Test>> tests{compare(kUnflagged), compare(kFlagged)};
+    finding |= Judge(tests, end - tested.start, spec.alerts.outcome_ratio, since_.has_value());
+    if (finding.level != Finding::Level::kAlarm) continue;
+    since_ = tested.start;
+    break;
+  }
+  // Once the reference has aged out, the change is all there is, and quality_drop has taken over.
+  if (since_ && finding.level == Finding::Level::kTooLittleData) finding = Finding::CalmIf(true);
+  if (since_ && finding.level == Finding::Level::kCalm) {
+    since_.reset();
+    ended_ = end - kLeastReferencePeriods * period;
+  }
+  return finding;
+}
+
+}  // namespace cutoffd

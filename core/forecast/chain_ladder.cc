@@ -1,0 +1,221 @@
+#include "core/forecast/chain_ladder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/forecast/tail.h"
+#include "core/window/delays.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr int kRounds = 12;
+// In reports: how firmly a cohort's level is drawn to the mean, the curve to the configured one,
+// or else to that of both groups.
+constexpr double kLevelPrior = 5;
+constexpr double kCurvePrior = 10;
+constexpr double kGroupPrior = 1;
+
+// Reports by cohort, source and delay.
+class Triangle {
+ public:
+  Triangle(const MonitorSpec& spec, const History& history, std::span<const Cohort> cohorts,
+           size_t of_class)
+      : spec_(&spec), cohorts_(cohorts), buckets_(DelayBucket(spec.horizon) + 1U) {
+    Duration patience = spec.alerts.quiet;
+    for (const SourceSpec& source : spec.sources)
+      patience = std::max(patience, source.expect_every.value_or(patience));
+    const std::span<const LabelTimes> times = history.LabelTimesOfSources();
+    for (size_t id = 0; id < std::max(times.size(), spec.sources.size()); ++id) {
+      AddSource((id < times.size() ? times[id] : LabelTimes()).AsOf(history.Clock(), patience));
+    }
+    for (size_t d = 0; d < cohorts.size(); ++d) {
+      for (const std::string_view runs :
+           history.Quality().Histograms(kDelaySegment, cohorts[d].slice)) {
+        ForEachPacked(runs, [&](uint64_t code, const Tally& tally) {
+          const DelayCell cell = DelayCell::FromCode(code);
+          if (cell.positive == (of_class == kPositives)) Count(d, cell, tally.ToMass());
+        });
+      }
+    }
+  }
+
+  [[nodiscard]] size_t Buckets() const { return buckets_; }
+  [[nodiscard]] size_t Sources() const { return sources_.size(); }
+
+  // `start` has shares for each source, which count as that of `firmness` events.
+  [[nodiscard]] DelayCurve Fit(std::span<const size_t> groups, const std::vector<ByDelay>& start,
+                               double firmness, const ByDelay& prior) const {
+    Mass all;
+    for (const size_t group : groups) all += gained_[group];
+    std::vector<PartCurve> parts = Develop(groups, all.Unit(), start, firmness);
+    DelayCurve curve{.reports = all.EffectiveCount()};
+    const double final_age = Seconds(spec_->FinalAge());
+    double total = 0;
+    for (size_t id = 0; id < parts.size(); ++id) {
+      PartCurve& part = parts[id];
+      const double seen = SumUpTo(part.shares, final_age);
+      for (size_t k = 0; k < part.seen && DelayEdges()[k] <= final_age; ++k) {
+        curve.variance += std::abs(part.shares[k]) / (part.exposure[k] + 1);
+      }
+      // In the first days, reviews cannot yet be told from chargebacks by their delays.
+      const bool told = id + 1 == parts.size() || DelayEdges()[part.seen - 1] >= Seconds(2 * kDay);
+      const double error = AddTail(part, told ? prior : ByDelay(), *spec_);
+      const double whole = SumUpTo(part.shares, final_age);
+      total += whole;
+      curve.assumed += std::abs(whole - seen);
+      curve.assumed_error += error * std::abs(whole - seen);
+    }
+    // Only with a `delay_curve` that is still at 0 at every age seen, or with no report at all.
+    if (total <= 0) {
+      if (!prior.empty()) parts.back().shares = prior;
+      total = curve.assumed = std::max(SumUpTo(parts.back().shares, final_age), 1e-9);
+      curve.assumed_error = total / 2;
+    }
+    curve.variance /= total * total;
+    curve.assumed /= total;
+    curve.assumed_error /= total;
+    for (size_t id = 0; id < parts.size(); ++id) {
+      ByDelay shares = std::move(parts[id].shares);
+      for (double& share : shares) share /= total;
+      ByDelay due = shares;
+      due.resize(DelayBucket(spec_->FinalAge()) + 1U);
+      due.back() += SumUpTo(due, final_age) - std::accumulate(due.begin(), due.end(), 0.0);
+      curve.sources.push_back({sources_[id].as_of, std::move(shares), std::move(due)});
+    }
+    return curve;
+  }
+
+ private:
+  struct Source {
+    Time as_of;
+    std::vector<Reach> reach;  // For each cohort, within the buckets seen.
+    size_t seen = 1;
+    ByGroup<ByDelay> reports;
+  };
+
+  void AddSource(Time as_of) {
+    Source& source = sources_.emplace_back(
+        Source{.as_of = as_of, .reports = {ByDelay(buckets_), ByDelay(buckets_)}});
+    ByDelay reached(buckets_);
+    double events = 0;
+    for (const Cohort& cohort : cohorts_) {
+      const double weight = cohort.weight[kUnflagged] + cohort.weight[kFlagged];
+      events += weight;
+      Reach(cohort.scored, as_of, buckets_).ForEach([&](size_t k, double elapsed) {
+        reached[k] += weight * elapsed;
+      });
+    }
+    while (source.seen < buckets_ && reached[source.seen] > kShareToSeeAnAge * events)
+      ++source.seen;
+    for (const Cohort& cohort : cohorts_)
+      source.reach.emplace_back(cohort.scored, as_of, source.seen);
+  }
+
+  void Count(size_t cohort, const DelayCell& cell, const Mass& mass) {
+    Source& source = sources_.at(cell.source);
+    if (cell.bucket >= source.seen || (cell.blocked && spec_->unlabeled == Unlabeled::kNegative))
+      return;
+    const size_t group = cell.flagged ? kFlagged : kUnflagged;
+    const double net = cell.withdrawn ? -mass.weight : mass.weight;
+    source.reports[group][cell.bucket] += net;
+    by_cohort_[cohort][group] += net;
+    if (!cell.withdrawn) gained_[group] += mass;
+  }
+
+  // Reports are a cohort's level times a bucket's share. Each round fits one given the other.
+  [[nodiscard]] std::vector<PartCurve> Develop(std::span<const size_t> groups, double unit,
+                                               const std::vector<ByDelay>& start,
+                                               double firmness) const {
+    const auto of_groups = [&](const auto& value_of) {
+      double sum = 0;
+      for (const size_t group : groups) sum += value_of(group);
+      return sum;
+    };
+    std::vector<double> events;
+    std::vector<double> reports;
+    for (size_t d = 0; d < cohorts_.size(); ++d) {
+      events.push_back(of_groups([&](size_t g) { return cohorts_[d].weight[g]; }));
+      reports.push_back(
+          std::max(of_groups([&](size_t g) { return by_cohort_[d][g]; }) / unit, 0.0));
+    }
+    double start_total = 0;
+    for (size_t id = 0; id < sources_.size(); ++id)
+      start_total += SumUpTo(start[id], DelayEdges()[sources_[id].seen - 1]);
+    firmness *= std::max(start_total, 0.0);
+
+    std::vector<PartCurve> parts(sources_.size(), {ByDelay(buckets_), ByDelay(buckets_)});
+    std::vector<double> levels = events;
+    for (int round = 0; round < kRounds; ++round) {
+      double total = 0;
+      for (size_t id = 0; id < parts.size(); ++id) {
+        PartCurve& part = parts[id];
+        const Source& source = sources_[id];
+        part.seen = source.seen;
+        part.exposure.assign(buckets_, round == 0 ? 0 : firmness);
+        for (size_t d = 0; d < levels.size(); ++d) {
+          source.reach[d].ForEach(
+              [&](size_t k, double elapsed) { part.exposure[k] += levels[d] * elapsed; });
+        }
+        for (size_t k = 0; k < part.seen; ++k) {
+          const double assumed =
+              round == 0 || firmness == 0 ? 0 : firmness * start[id][k] / start_total;
+          const double counted = of_groups([&](size_t g) { return source.reports[g][k]; }) / unit;
+          total += part.shares[k] = Ratio(counted + assumed, part.exposure[k]).value_or(0);
+        }
+      }
+      levels = Levels(parts, total, events, reports);
+    }
+    return parts;
+  }
+
+  // Each cohort's reports once it has reached all the ages seen, whose shares add up to `total`.
+  [[nodiscard]] std::vector<double> Levels(std::span<const PartCurve> parts, double total,
+                                           std::span<const double> events,
+                                           std::span<const double> reports) const {
+    std::vector<double> levels(events.size());
+    if (total <= 0) return levels;
+    std::vector<double> developed(events.size());
+    for (size_t d = 0; d < events.size(); ++d) {
+      for (size_t id = 0; id < parts.size(); ++id)
+        developed[d] += sources_[id].reach[d].Of(parts[id].shares) / total;
+    }
+    const double rate =
+        Ratio(std::accumulate(reports.begin(), reports.end(), 0.0),
+              std::inner_product(events.begin(), events.end(), developed.begin(), 0.0))
+            .value_or(0);
+    for (size_t d = 0; d < events.size(); ++d) {
+      levels[d] = rate * events[d] * (reports[d] + kLevelPrior) /
+                  (rate * events[d] * std::max(developed[d], 0.0) + kLevelPrior);
+    }
+    return levels;
+  }
+
+  const MonitorSpec* spec_;
+  std::span<const Cohort> cohorts_;
+  size_t buckets_;
+  std::vector<Source> sources_;
+  std::vector<ByGroup<double>> by_cohort_{cohorts_.size()};
+  ByGroup<Mass> gained_;
+};
+
+}  // namespace
+
+ByGroup<DelayCurve> LearnDelays(const MonitorSpec& spec, const History& history,
+                                std::span<const Cohort> cohorts, size_t of_class) {
+  const Triangle triangle(spec, history, cohorts, of_class);
+  const ByDelay prior = PriorShares(spec, triangle.Buckets());
+  std::vector<ByDelay> start(triangle.Sources(), ByDelay(triangle.Buckets()));
+  if (prior.empty()) {
+    const DelayCurve both = triangle.Fit(std::array{kUnflagged, kFlagged}, start, 0, prior);
+    std::ranges::transform(both.sources, start.begin(), &DelayCurve::Source::shares);
+  } else {
+    start.back() = prior;
+  }
+  const double firmness = prior.empty() ? kGroupPrior : kCurvePrior;
+  return {triangle.Fit(std::array{kUnflagged}, start, firmness, prior),
+          triangle.Fit(std::array{kFlagged}, start, firmness, prior)};
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/curve/sweep.h"
+#include "core/window/history.h"
+
+namespace cutoffd {
+
+// Flagged events get reviews, and so are reported sooner. So all is learned apart for them.
+inline constexpr size_t kUnflagged = 0;
+inline constexpr size_t kFlagged = 1;
+template <typename T>
+using ByGroup = std::array<T, 2>;
+
+inline constexpr size_t kPositives = 0;
+inline constexpr size_t kNegatives = 1;
+template <typename T>
+using ByClass = std::array<T, 2>;
+
+// The events of one slice whose outcomes can be seen, with the labels that they have so far.
+struct Cohort {
+  struct Row {
+    Bin bin = 0;  // Of two digits. Rows may repeat it, and only their sums mean anything.
+    uint8_t group = 0;
+    Mass events;
+    ByClass<Mass> reported;
+  };
+
+  Span slice;
+  Span scored;  // The part of the slice that can have events.
+  std::vector<Row> rows;
+  ByGroup<double> weight{};
+};
+
+// Oldest first. `history` must be packed.
+[[nodiscard]] std::vector<Cohort> ReadCohorts(const MonitorSpec& spec, const History& history,
+                                              SegmentId segment, Span span);
+
+}  // namespace cutoffd

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/time.h"
+
+namespace cutoffd {
+
+// A number for each delay bucket.
+using ByDelay = std::vector<double>;
+
+// The sum over the delays up to this many seconds, which are spread evenly within a bucket.
+[[nodiscard]] double SumUpTo(const ByDelay& values, double seconds);
+
+// The delays that have elapsed for some events, which are spread evenly over their span.
+class Reach {
+ public:
+  Reach(Span scored, Time as_of, size_t buckets);
+
+  // Calls `visit` with each bucket that has begun to elapse, and the share of it that has.
+  void ForEach(const auto& visit) const {
+    for (size_t bucket = 0; bucket < whole_; ++bucket) visit(bucket, 1.0);
+    for (size_t i = 0; i < partial_.size(); ++i) visit(whole_ + i, partial_[i]);
+  }
+  [[nodiscard]] double Of(const ByDelay& values) const;
+
+ private:
+  size_t whole_ = 0;
+  std::vector<double> partial_;
+};
+
+// When the labels of one class come, for one group of events. Shares are of those that stand at the
+// final age. Later labels take them above 1, and withdrawn ones count against.
+struct DelayCurve {
+  struct Source {
+    Time as_of;
+    ByDelay shares;
+    ByDelay due;  // The same, with none after the final age.
+  };
+
+  std::vector<Source> sources;
+  double reports = 0;        // That it was learned from, as an effective count.
+  double variance = 0;       // Of the shares' sum, from chance in those.
+  double assumed = 0;        // The share that lies at ages not yet seen,
+  double assumed_error = 0;  // and its standard error.
+
+  [[nodiscard]] double ByAge(Duration age) const;
+  // For events scored in this span: the share that has come, and the share that is still to.
+  [[nodiscard]] double Reported(Span scored) const;
+  [[nodiscard]] double Pending(Span scored) const;
+  // The standard error of that.
+  [[nodiscard]] double PendingError(double pending) const;
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,212 @@
+#include "core/forecast/forecaster.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/forecast/chain_ladder.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr double kLeastReports = 30;
+constexpr double kMostAssumed = 0.6;
+constexpr int kRecentPeriods = 7;
+constexpr double kOddsOfEvasion = 0.05;
+constexpr double kLeastEvasionError = 0.005;
+
+// Cohorts are read as far back as is of use, but not as far as they may have been deleted.
+Duration Lookback(const MonitorSpec& spec) {
+  return std::min(std::max(2 * spec.FinalAge(), 42 * kDay), spec.horizon + 6 * kDay);
+}
+
+// How far the levels jumped on coming to the cohorts from `first` to `last`.
+double Stir(std::span<const Level> levels, size_t first, size_t last) {
+  constexpr double kCreep = 0.03;
+  double stir = 0;
+  for (size_t d = std::max<size_t>(first, 1); d <= last && d < levels.size(); ++d) {
+    stir += 2 * std::max(std::abs(std::log(levels[d].mean / levels[d - 1].mean)) - kCreep, 0.0);
+  }
+  return stir;
+}
+
+double ReportsOf(const ByGroup<DelayCurve>& curves) {
+  return curves[kUnflagged].reports + curves[kFlagged].reports;
+}
+
+Pending::Part PartOf(const ByGroup<Course>& courses, size_t group, std::span<const Cohort> cohorts,
+                     Span span, Time recent) {
+  const Course& course = courses[group];
+  std::vector<double> shares(cohorts.size());
+  for (size_t d = 0; d < cohorts.size(); ++d)
+    shares[d] = course.levels[d].mean * course.share_reported[d];
+  const auto from = [&](Time time) {
+    return static_cast<size_t>(std::ranges::partition_point(
+                                   cohorts, [&](const Cohort& c) { return c.slice.start < time; }) -
+                               cohorts.begin());
+  };
+
+  const size_t first = from(std::min(span.start, recent));
+  const std::span<const Cohort> latest = cohorts.subspan(first);
+  const auto [evading, error] = course.rates.FitEvasion(
+      latest, kOddsOfEvasion + 2 * Stir(courses[kFlagged].levels, first, cohorts.size()));
+  const auto rates_at = [&](double share) { return course.rates.Evened(latest, share); };
+  Pending::Part part{.rates = rates_at(evading)};
+  part.rates.FitShape(latest, std::span(shares).subspan(first));
+  if (error > kLeastEvasionError)
+    part.other_rates = {rates_at(evading - kIntervalZ * error),
+                        rates_at(evading + kIntervalZ * error)};
+
+  double of_level = 0;  // Neighbouring cohorts err together in these two.
+  double of_curve = 0;
+  double of_noise = 0;
+  for (size_t d = from(span.start); d < from(span.end); ++d) {
+    const double pending = course.share_pending[d];
+    const auto [level, deviation] = course.levels[d];
+    part.Add(cohorts[d], shares[d], level * pending);
+    const double eventual = level * course.expected[d].weight;
+    part.weight += eventual * pending;
+    part.assumed += eventual * std::min(std::abs(pending), course.curve->assumed);
+    of_level += deviation * course.expected[d].weight * pending;
+    of_curve += eventual * course.curve->PendingError(pending);
+    of_noise += std::pow(kPeriodNoise * eventual * pending, 2);
+  }
+  part.error = std::sqrt(of_level * of_level + of_curve * of_curve + of_noise);
+  return part;
+}
+
+}  // namespace
+
+Duration PeriodOf(const MonitorSpec& spec) {
+  return std::max<int64_t>(spec.FinalAge() / (60 * kDay), 1) * kDay;
+}
+
+Pending Outlook::In(Span span) const {
+  Pending pending;
+  for (const ByGroup<Course>& groups : classes) {
+    pending.classes.push_back({PartOf(groups, kUnflagged, cohorts, span, recent),
+                               PartOf(groups, kFlagged, cohorts, span, recent)});
+  }
+  if (!classes.empty())
+    pending.reports = classes[kPositives][kUnflagged].curve->reports +
+                      classes[kPositives][kFlagged].curve->reports;
+  return pending;
+}
+
+Forecaster::Forecaster(const MonitorSpec& spec, const History& history)
+    : spec_(&spec),
+      history_(&history),
+      span_{FloorTo(history.Clock() - Lookback(spec), kDay), kLatestTime} {
+  all_.recent = FloorTo(history.Clock(), kDay) - (kRecentPeriods - 1) * PeriodOf(spec);
+  if (!spec.sources.empty()) all_.cohorts = ReadCohorts(spec, history, kAllSegment, span_);
+  const size_t classes = all_.cohorts.empty() ? 0 : spec.unlabeled == Unlabeled::kUnknown ? 2 : 1;
+  for (size_t of_class = 0; of_class < classes; ++of_class)
+    curves_.push_back(LearnDelays(spec, history, all_.cohorts, of_class));
+  all_.classes.resize(classes);
+  for (size_t of_class = 0; of_class < classes; ++of_class) {
+    for (const size_t group : {kUnflagged, kFlagged}) {
+      Course& course = all_.classes[of_class][group] = {
+          &curves_[of_class][group], Rates(spec.scale, all_.cohorts, of_class, group)};
+      std::vector<double> shares;
+      for (const Cohort& cohort : all_.cohorts)
+        shares.push_back(course.curve->Reported(cohort.scored));
+      course.rates.FitLevel(all_.cohorts, shares);
+      course.rates.FitShape(all_.cohorts, shares);
+    }
+    Follow(all_.classes[of_class], all_.cohorts);
+  }
+  missing_ = WhyMissing();
+}
+
+Outlook Forecaster::Of(SegmentId segment) const {
+  Outlook outlook{all_.recent, ReadCohorts(*spec_, *history_, segment, span_)};
+  for (const ByGroup<Course>& of_all : all_.classes) {
+    ByGroup<Course>& own = outlook.classes.emplace_back();
+    for (const size_t group : {kUnflagged, kFlagged}) {
+      own[group] = {of_all[group].curve, of_all[group].rates};
+    }
+    Follow(own, outlook.cohorts);
+  }
+  return outlook;
+}
+
+void Forecaster::Follow(ByGroup<Course>& courses, std::span<const Cohort> cohorts) const {
+  Follow(courses[kFlagged], cohorts, {});
+  Follow(courses[kUnflagged], cohorts, courses[kFlagged].levels);
+}
+
+void Forecaster::Follow(Course& course, std::span<const Cohort> cohorts,
+                        std::span<const Level> flagged) const {
+  for (const Cohort& cohort : cohorts) {
+    course.share_reported.push_back(course.curve->Reported(cohort.scored));
+    course.share_pending.push_back(course.curve->Pending(cohort.scored));
+  }
+  course.rates.FitShape(cohorts, course.share_reported);
+  std::vector<Showing> showings;
+  for (size_t d = 0; d < cohorts.size(); ++d) {
+    const Mass& reported = course.reported.emplace_back(course.rates.Reported(cohorts[d]));
+    const Mass& expected = course.expected.emplace_back(course.rates.Expected(cohorts[d]));
+    const Duration since = cohorts[d].slice.end - cohorts[std::max<size_t>(d, 1) - 1].slice.end;
+    showings.push_back({reported.weight / expected.Unit(),
+                        expected.weight * course.share_reported[d] / expected.Unit(),
+                        Seconds(since) / Seconds(PeriodOf(*spec_)), Stir(flagged, d, d)});
+  }
+  course.levels = TrackLevel(showings);
+}
+
+std::optional<MissingBasis> Forecaster::WhyMissing() const {
+  const auto because = [](std::string reason, std::optional<Time> expected = {}) {
+    return MissingBasis{Basis::kEstimated, std::move(reason), expected};
+  };
+  if (spec_->sources.empty()) return because("The monitor has no `labels`.");
+  if (!spec_->delay_curve.empty()) {
+    // Scores that are probabilities tell how much fraud to expect until labels do.
+    if (spec_->scale != Scale::kRaw || (!curves_.empty() && ReportsOf(curves_[kPositives]) > 0))
+      return std::nullopt;
+    return because(
+        "Raw scores do not tell how much fraud to expect, and none has been reported yet.");
+  }
+  if (curves_.empty()) return because("No event has been scored lately.");
+  const Time ready =
+      FloorTo(all_.cohorts[0].scored.start + spec_->FinalAge() / 3, std::chrono::hours(1));
+  if (history_->Clock() < ready) {
+    return because(
+        "Delays are learned once history is a third as long as labels may take. A `delay_curve` "
+        "gives figures now.",
+        ready);
+  }
+  for (const ByGroup<DelayCurve>& curves : curves_) {
+    if (ReportsOf(curves) < kLeastReports)
+      return because("It takes 30 labels of each class that is reported to learn their delays.");
+    for (const DelayCurve& curve : curves) {
+      if (curve.reports < kLeastReports || curve.assumed <= kMostAssumed) continue;
+      return because("Most labels seem to come at ages that no event has reached yet.",
+                     all_.cohorts[0].scored.start + spec_->FinalAge());
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<DelayReport> Forecaster::Delays() const {
+  using std::chrono::hours;
+  using std::chrono::minutes;
+  static constexpr std::array<Duration, 20> kAges = {
+      minutes(1), minutes(10), hours(1),   hours(3),   hours(6),   hours(12), kDay,
+      2 * kDay,   3 * kDay,    7 * kDay,   14 * kDay,  21 * kDay,  30 * kDay, 45 * kDay,
+      60 * kDay,  90 * kDay,   120 * kDay, 180 * kDay, 365 * kDay, 730 * kDay};
+  std::vector<DelayReport> reports;
+  for (size_t of_class = 0; of_class < curves_.size() && !missing_; ++of_class) {
+    for (const size_t group : {kUnflagged, kFlagged}) {
+      const DelayCurve& curve = curves_[of_class][group];
+      if (curve.reports == 0 && spec_->delay_curve.empty()) continue;
+      DelayReport& report = reports.emplace_back(
+          DelayReport{of_class == kPositives, group == kFlagged, curve.reports, curve.assumed});
+      for (const Duration age : kAges) {
+        if (age < spec_->FinalAge()) report.shares.emplace_back(age, curve.ByAge(age));
+      }
+      report.shares.emplace_back(spec_->FinalAge(), 1);
+    }
+  }
+  return reports;
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,137 @@
+#include "core/forecast/pending.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/decision/intervals.h"
+
+namespace cutoffd {
+namespace {
+
+constexpr double kLeastReportsToAdvise = 30;
+constexpr double kClaimsWorth = 2;  // In reports.
+
+using Factors = ByClass<ByGroup<double>>;
+
+// The shares of a bin's events that have been reported as the class, and that still will be.
+std::pair<double, double> SharesAt(const Pending::Part& part, Bin bin) {
+  const auto found = part.bins.find(bin);
+  if (found == part.bins.end() || found->second.events <= 0) return {0, 0};
+  const double rate = part.rates.At(bin) / found->second.events;
+  return {rate * found->second.reported, rate * found->second.pending};
+}
+
+Mass Moved(const Mass& mass, double share, double amount_ratio) {
+  Mass moved = mass * share;
+  moved.amount *= amount_ratio;
+  return moved;
+}
+
+// Silence stands for a negative, so a report moves an event from one class to the other.
+void Reclassify(Step& step, const Pending::Part& part, Bin bin, double factor) {
+  auto [reported, pending] = SharesAt(part, bin);
+  pending *= factor;
+  if (pending < 0) {
+    const double share = std::min(Ratio(-pending, reported).value_or(0), 1.0);
+    step.negative += step.positive * share;
+    step.positive = step.positive * (1 - share);
+  } else if (pending > 0) {
+    const double share = pending / std::max(1 - reported, pending);
+    const Mass moved = Moved(step.negative, share, part.rates.AmountRatio());
+    const double amount = std::max(step.negative.amount - moved.amount, 0.0);
+    step.positive += moved;
+    step.negative = step.negative * (1 - share);
+    step.negative.amount = share < 1 ? amount : 0;
+  }
+}
+
+// Events without a label are left out, so a report adds one.
+void Supplement(Step& step, const Mass& events, const Pending& pending, size_t group, Bin bin,
+                const Factors& factors) {
+  for (const size_t of_class : {kPositives, kNegatives}) {
+    const Pending::Part& part = pending.classes[of_class][group];
+    const auto [reported, more] = SharesAt(part, bin);
+    const double share = more * factors[of_class][group];
+    Mass& own = of_class == kPositives ? step.positive : step.negative;
+    own = share >= 0 ? own + Moved(events, share, part.rates.AmountRatio())
+                     : own * std::max(1 + Ratio(share, reported).value_or(0), 0.0);
+  }
+}
+
+Evidence CompletedBy(const Reading& reading, const Pending& pending, const Factors& factors) {
+  Evidence evidence = reading.evidence;
+  if (pending.reports < kLeastReportsToAdvise && evidence.distrust.empty()) {
+    evidence.distrust = "The estimate rests on the prior: it takes 30 reported positives.";
+  }
+  const Bins& bins = Bins::For(evidence.scale);
+  for (size_t i = 0; i < evidence.steps.size() && !pending.classes.empty(); ++i) {
+    Step& step = evidence.steps[i].step;
+    const size_t group = evidence.steps[i].flagged != 0 ? kFlagged : kUnflagged;
+    const Bin bin = bins.TwoDigits(bins.Of(step.threshold));
+    if (pending.classes.size() == 1) {
+      Reclassify(step, pending.classes[kPositives][group], bin, factors[kPositives][group]);
+    } else {
+      Supplement(step, step.positive + step.negative + reading.unlabeled[i], pending, group, bin,
+                 factors);
+    }
+  }
+  return evidence;
+}
+
+constexpr Factors kAsExpected = {{{1, 1}, {1, 1}}};
+
+}  // namespace
+
+void Pending::Part::Add(const Cohort& cohort, double reported, double pending) {
+  for (const Cohort::Row& row : cohort.rows) {
+    if (row.group != rates.Group()) continue;
+    InBin& bin = bins[row.bin];
+    bin = {bin.events + row.events.weight, bin.reported + reported * row.events.weight,
+           bin.pending + pending * row.events.weight};
+  }
+}
+
+Completeness Pending::CompletenessOf(const Mass& positives, const Mass& negatives) const {
+  ByClass<std::optional<double>> shares;
+  double assumed = 0;
+  double eventual = 0;
+  for (size_t of_class = 0; of_class < classes.size(); ++of_class) {
+    const auto& [unflagged, flagged] = classes[of_class];
+    const double so_far = (of_class == kPositives ? positives : negatives).weight;
+    const double more = unflagged.weight + flagged.weight;
+    shares[of_class] = Ratio(so_far, so_far + more);
+    if (of_class != kPositives) continue;
+    eventual = so_far + std::max(more, 0.0);
+    assumed = std::lerp(unflagged.assumed + flagged.assumed, std::max(more, 0.0),
+                        kClaimsWorth / (kClaimsWorth + reports));
+  }
+  return {shares[kPositives], shares[kNegatives], Ratio(std::min(assumed, eventual), eventual)};
+}
+
+Evidence Completed(const Reading& reading, const Pending& pending) {
+  return CompletedBy(reading, pending, kAsExpected);
+}
+
+void ForEachDoubt(const Reading& reading, const Pending& pending,
+                  const std::function<void(const Evidence&)>& visit) {
+  for (size_t of_class = 0; of_class < pending.classes.size(); ++of_class) {
+    for (const size_t group : {kUnflagged, kFlagged}) {
+      const Pending::Part& part = pending.classes[of_class][group];
+      if (part.weight == 0 || part.error == 0) continue;
+      for (const Rates& rates : part.other_rates) {
+        Pending other = pending;
+        other.classes[of_class][group].rates = rates;
+        visit(Completed(reading, other));
+      }
+      // As for a gamma distribution, which cannot change sign (Wilson and Hilferty).
+      const double third = std::min(part.error / std::abs(part.weight), 3.0) / 3;
+      for (const double z : {-kIntervalZ, kIntervalZ}) {
+        Factors factors = kAsExpected;
+        factors[of_class][group] = std::pow(std::max(1 - third * third + z * third, 0.0), 3);
+        visit(CompletedBy(reading, pending, factors));
+      }
+    }
+  }
+}
+
+}  // namespace cutoffd

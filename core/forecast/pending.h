@@ -1,0 +1,48 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <vector>
+
+#include "core/forecast/rates.h"
+#include "core/window/excerpt.h"
+
+namespace cutoffd {
+
+// The labels that the events of one segment and span still have coming.
+struct Pending {
+  // Of one class, for one group.
+  struct Part {
+    // Sums over one two-digit bin's events. The last two are multiples of their long-run rate.
+    struct InBin {
+      double events = 0;
+      double reported = 0;
+      double pending = 0;
+    };
+
+    Rates rates;
+    std::vector<Rates> other_rates;  // That might as well be the true ones, by their shape.
+    absl::flat_hash_map<Bin, InBin> bins;
+    double weight = 0;   // Below 0 if more will be withdrawn than will come.
+    double error = 0;    // Its standard error, apart from chance in the events themselves.
+    double assumed = 0;  // The part of it that rests on ages not yet seen.
+
+    void Add(const Cohort& cohort, double reported, double pending);
+  };
+
+  std::vector<ByGroup<Part>> classes;
+  double reports = 0;  // Positives that all this was learned from.
+
+  // For a span with this much of the class so far.
+  [[nodiscard]] Completeness CompletenessOf(const Mass& positives, const Mass& negatives) const;
+};
+
+// The evidence as it should be once those labels have come.
+[[nodiscard]] Evidence Completed(const Reading& reading, const Pending& pending);
+
+// The same for each way in which `pending` may be off, at the ends of its 95% interval.
+void ForEachDoubt(const Reading& reading, const Pending& pending,
+                  const std::function<void(const Evidence&)>& visit);
+
+}  // namespace cutoffd

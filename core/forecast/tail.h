@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/forecast/delay_curve.h"
+#include "core/spec.h"
+
+namespace cutoffd {
+
+// The configured `delay_curve`: straight between its points, and fading after the last.
+[[nodiscard]] ByDelay PriorShares(const MonitorSpec& spec, size_t buckets);
+
+// One source's shares, of which the first `seen` are known.
+struct PartCurve {
+  ByDelay shares;
+  ByDelay exposure;  // How many reports a share of 1 would have drawn in the bucket.
+  size_t seen = 0;
+};
+
+// Fills in the ages not yet seen: by `prior`, unless that is empty or the source is clearly faster,
+// and otherwise by how the reports have been thinning out. Gives the relative error of what it adds
+// up to the final age.
+double AddTail(PartCurve& curve, const ByDelay& prior, const MonitorSpec& spec);
+
+}  // namespace cutoffd

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "core/time.h"
+
+namespace cutoffd {
+
+// How far one source's labels reach. That is behind the clock where they are loaded on a schedule,
+// and what has not been loaded yet must not be taken for silence.
+class LabelTimes {
+ public:
+  void Note(Time time);
+
+  // The time up to which labels that came steadily would be about as many. It is never further
+  // behind the clock than `patience`, or than the source's own rhythm explains.
+  [[nodiscard]] Time AsOf(Time clock, Duration patience) const;
+
+  auto Members() { return std::tie(newest_, hours_); }
+
+ private:
+  Time newest_;
+  std::vector<Time> hours_;  // The latest few that had a label, newest first.
+};
+
+}  // namespace cutoffd

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.h"
+
+namespace cutoffd {
+
+// A simulated card payment, or a label for one.
+struct Payment {
+  enum class Kind : uint8_t { kScore, kReview, kReport };
+
+  std::array<uint64_t, 2> id{};
+  Time time;
+  Kind kind = Kind::kScore;
+  bool fraud = false;  // The truth of a score, and the claim of a label.
+  double score = 0;
+  double amount = 0;
+  std::string_view country;
+  std::string_view channel;
+  std::string_view version;
+  uint32_t merchant = 0;
+  std::string_view decision;  // Empty where nothing is ever blocked.
+  double weight = 1;
+  std::optional<Time> known_at;  // When its first true label comes or, if blocked, would have.
+
+  [[nodiscard]] bool IsLabel() const { return kind != Kind::kScore; }
+};
+
+// A UUID.
+[[nodiscard]] std::string IdText(const Payment& payment);
+// One object, without a line end.
+[[nodiscard]] std::string PaymentJson(const Payment& payment);
+
+// These end the line. Every row has every column, so that scores and labels can share a file.
+inline constexpr std::string_view kPaymentCsvHeader =
+    "id,timestamp,label,source,score,amount,currency,country,channel,merchant,model_version,"
+    "decision,weight\n";
+[[nodiscard]] std::string PaymentCsv(const Payment& payment);
+inline constexpr std::string_view kTruthCsvHeader =
+    "id,timestamp,score,amount,label,decision,known_at\n";
+[[nodiscard]] std::string TruthCsv(const Payment& payment);
+
+}  // namespace cutoffd
