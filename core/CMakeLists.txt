@@ -45,6 +45,7 @@ add_library(cutoffd_core STATIC
   join/entry.cc
   join/sources.cc
   monitor.cc
+  plot.cc
   progress.cc
   quality_row.cc
   reporter.cc

@@ -213,6 +213,8 @@ MonitorReport Monitor::Report(Refresh refresh) {
     report.sources.push_back({spec_.sources[place].name, sources_.Labels(sources_.IdAt(place))});
   }
   report.points = spec_.points;
+  for (const WindowSpec& window : spec_.QualityWindowsByLength())
+    report.quality_windows.push_back(window.name);
   report.alerts = alerts_->GetEpisodes().All();
   report.alert_statuses = alerts_->GetEpisodes().Statuses();
   for (TrafficRow& row : report.traffic) {
@@ -236,5 +238,7 @@ Inquiry Monitor::Ask(const Question& question) {
   history_.Pack();
   return Inquire(question, spec_, history_);
 }
+
+FlaggedHours Monitor::Hours(const std::string& segment) const { return alerts_->Hours(segment); }
 
 }  // namespace cutoffd

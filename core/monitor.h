@@ -70,6 +70,7 @@ class Monitor {
   [[nodiscard]] MonitorReport Report(Refresh refresh);
   // Throws BadQuestion.
   [[nodiscard]] Inquiry Ask(const Question& question);
+  [[nodiscard]] FlaggedHours Hours(const std::string& segment) const;
 
  private:
   // Both return whether the entry changed.

@@ -179,6 +179,7 @@ struct MonitorReport {
   std::vector<SourceReport> sources;
   std::vector<PointSpec> points;  // Rows list their points in this order.
   std::vector<int64_t> flagged;   // By each point, ever, with each id as it was first taken in.
+  std::vector<std::string> quality_windows;  // Shortest first.
   std::vector<TrafficRow> traffic;
   std::vector<QualityRow> quality;
   std::vector<MissingBasis> missing_bases;
@@ -188,6 +189,18 @@ struct MonitorReport {
   std::vector<VersionReport> versions;
   std::vector<Change> changes;  // Oldest first.
   size_t histogram_bytes = 0;
+
+  // The row of `all` that has the most to say: mature if that has events, and the longest. Null if
+  // none has any.
+  [[nodiscard]] const QualityRow* SoundestRow() const {
+    const auto weight = [](const QualityRow& row) {
+      const bool usable = row.segment == kAllSegmentName && row.counted > 0;
+      return std::tuple(usable, row.basis == Basis::kMature, row.basis == Basis::kEstimated,
+                        row.counted);
+    };
+    const auto row = std::ranges::max_element(quality, {}, weight);
+    return row != quality.end() && std::get<0>(weight(*row)) ? &*row : nullptr;
+  }
 };
 
 }  // namespace cutoffd

@@ -13,6 +13,12 @@ std::optional<bool> PointSpec::Approves(const std::string& version) const {
   });
 }
 
+std::vector<WindowSpec> MonitorSpec::QualityWindowsByLength() const {
+  std::vector<WindowSpec> windows = quality_windows;
+  std::ranges::sort(windows, {}, &WindowSpec::length);
+  return windows;
+}
+
 bool MonitorSpec::Watches(Alert alert, const std::string& point) const {
   if (!alerts.Enabled(alert)) return false;
   const auto own = std::ranges::find(points, point, &PointSpec::name);

@@ -92,6 +92,7 @@ struct MonitorSpec {
   std::vector<WindowSpec> quality_windows{{"1d", kDay}, {"7d", 7 * kDay}, {"30d", 30 * kDay}};
   AlertSpec alerts;
 
+  [[nodiscard]] std::vector<WindowSpec> QualityWindowsByLength() const;
   // The age at which an event is taken to have all its labels.
   [[nodiscard]] Duration FinalAge() const { return maturity.value_or(horizon); }
 

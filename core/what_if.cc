@@ -70,21 +70,24 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
     span.end = std::min(span.end, timeline.Widen({mature, mature}).start);
   }
   inquiry.excerpt = history.Take(*segment, history.Kept(span));
-  if (inquiry.basis == Basis::kEstimated) {
-    const Forecaster forecaster(spec, history);
-    if (const auto& missing = forecaster.Missing()) throw Lacking(*missing);
+  if (inquiry.basis == Basis::kMature) return inquiry;
+  const Forecaster forecaster(spec, history);
+  if (!forecaster.Missing()) {
     inquiry.pending =
         *segment == kAllSegment ? forecaster.OfAll().In(span) : forecaster.Of(*segment).In(span);
+  } else if (inquiry.basis == Basis::kEstimated) {
+    throw Lacking(*forecaster.Missing());
   }
   return inquiry;
 }
 
-Answer AnswerTo(const Inquiry& inquiry) {
+Answer AnswerTo(const Inquiry& inquiry, size_t resolution) {
   QualityRow row{.segment = inquiry.segment, .basis = inquiry.basis, .span = inquiry.excerpt.span};
-  Evidence evidence = FillQuality(row, Read(inquiry.excerpt, inquiry.spec),
-                                  inquiry.pending ? &*inquiry.pending : nullptr,
-                                  inquiry.spec.points, {.in_full = true});
-  return {std::move(row), Curve(std::move(evidence), inquiry.spec.points, inquiry.tier)};
+  const Evidence evidence = FillQuality(row, Read(inquiry.excerpt, inquiry.spec),
+                                        inquiry.pending ? &*inquiry.pending : nullptr,
+                                        inquiry.spec.points, {.in_full = true});
+  Plot plot = PlotOf(evidence, inquiry.spec.points, inquiry.tier, row.evaluation, resolution);
+  return {std::move(row), std::move(plot)};
 }
 
 }  // namespace cutoffd

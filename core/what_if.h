@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/forecast/pending.h"
+#include "core/plot.h"
 #include "core/report.h"
 #include "core/spec.h"
 #include "core/window/history.h"
@@ -47,9 +48,10 @@ struct Inquiry {
 
 struct Answer {
   QualityRow row;
-  std::vector<Cut> curve;
+  Plot plot;
 };
 
-[[nodiscard]] Answer AnswerTo(const Inquiry& inquiry);
+// `resolution` is as for PlotOf.
+[[nodiscard]] Answer AnswerTo(const Inquiry& inquiry, size_t resolution = 0);
 
 }  // namespace cutoffd

@@ -22,10 +22,13 @@ add_library(cutoffd_daemon STATIC
   export/evaluation_json.cc
   export/metrics.cc
   export/monitor_metrics.cc
+  export/page.cc
+  export/page_json.cc
   export/quality_metrics.cc
   export/report_json.cc
   export/report_text.cc
   export/scrape.cc
+  export/svg.cc
   export/text_table.cc
   files/csv_parser.cc
   files/csv_records.cc
@@ -33,7 +36,7 @@ add_library(cutoffd_daemon STATIC
   files/gzip_file.cc
   files/progress_line.cc
   files/record_file.cc
-  http/curve.cc
+  http/questions.cc
   http/routes.cc
   http/server.cc
   kafka/client.cc
@@ -43,10 +46,12 @@ add_library(cutoffd_daemon STATIC
   kafka/watcher.cc
   log.cc
   replay/file_events.cc
+  replay/pictures.cc
   replay/replay.cc
   service.cc
   signals.cc
   simulate/payment.cc
+  simulate/story.cc
   simulate/traffic.cc
   store/bloom.cc
   store/database.cc
@@ -66,6 +71,9 @@ set(demo_config ${PROJECT_SOURCE_DIR}/config/examples/demo.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${demo_config})
 file(READ ${demo_config} demo_yaml)
 file(CONFIGURE OUTPUT demo_config.inc CONTENT "R\"yaml(@demo_yaml@)yaml\"\n" @ONLY)
+
+add_subdirectory(web)
+add_dependencies(cutoffd_daemon cutoffd_page)
 
 add_executable(cutoffd main.cc)
 if(CUTOFFD_MIMALLOC)

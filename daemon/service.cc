@@ -20,7 +20,9 @@ std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
   return std::clamp<std::chrono::nanoseconds>(200 * took, milliseconds(250), longest);
 }
 
-void LogAlerts(std::span<const MonitorReport> before, std::span<const MonitorReport> now) {
+// Returns whether any has begun.
+bool LogAlerts(std::span<const MonitorReport> before, std::span<const MonitorReport> now) {
+  bool any = false;
   for (const MonitorReport& monitor : now) {
     const auto earlier = std::ranges::find(before, monitor.name, &MonitorReport::name);
     for (const Episode& episode : monitor.alerts) {
@@ -29,23 +31,27 @@ void LogAlerts(std::span<const MonitorReport> before, std::span<const MonitorRep
       };
       if (episode.until || (earlier != before.end() && std::ranges::any_of(earlier->alerts, same)))
         continue;
-      log::Warning("monitor '{}' raises {} for {}: {}", monitor.name, Name(episode.key.alert),
-                   episode.key.segment, episode.summary);
+      log::Warning("monitor '{}' raises {} for {}{}: {}", monitor.name, Name(episode.key.alert),
+                   episode.key.segment, episode.key.point.empty() ? "" : " at " + episode.key.point,
+                   episode.summary);
+      any = true;
     }
   }
+  return any;
 }
 
 }  // namespace
 
-Service::Service(SettingsLoader load)
+Service::Service(SettingsLoader load, std::function<Now()> clock)
     : load_(std::move(load)),
+      clock_(std::move(clock)),
       settings_(load_()),
       server_(
           settings_.listen,
           [this](std::string_view target) { return http::Route(board_, mailbox_, target); },
           http::IsSlow),
       engine_(settings_.state.value().dir) {
-  engine_.Configure(settings_.monitors, Now::Read());
+  engine_.Configure(settings_.monitors, clock_());
   status_.config_loaded_at = Now::Read().wall;
 }
 
@@ -66,7 +72,7 @@ void Service::Run() {
   log::Info("ready; serving {}/metrics", Url());
   for (Signal signal = Signal::kNone; signal != Signal::kStop;) {
     if (signal == Signal::kHangUp) Reload();
-    const Now now = Now::Read();
+    const Now now = clock_();
     engine_.SetNow(now);
     const bool busy = source_->Poll(now.uptime);
     if (source_->IsCutOff()) {
@@ -97,7 +103,7 @@ void Service::Reload() {
     if (next.state.value().dir != settings_.state.value().dir || next.listen != settings_.listen) {
       throw UsageError("a change of `state.dir` or `http.listen` needs a restart");
     }
-    engine_.Configure(next.monitors, Now::Read());
+    engine_.Configure(next.monitors, clock_());
     settings_ = std::move(next);
   } catch (const UsageError& error) {
     status_.reload_succeeded = false;
@@ -125,11 +131,14 @@ void Service::Publish() {
   Status status = status_;
   status.monitors = engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
   status.kafka = source_->GetStatus();
-  if (const auto before = board_.Latest()) LogAlerts(before->monitors, status.monitors);
+  const auto before = board_.Latest();
+  const bool alerted = before && LogAlerts(before->monitors, status.monitors);
   board_.Publish(std::move(status));
   const Uptime end = Now::Read().uptime;
   next_report_ = end + Pause(end - start, seconds(3));
   if (full) next_full_report_ = end + Pause(end - start, seconds(45));
+  // Whoever is paged should find the segments and versions current too.
+  if (alerted && !full) next_full_report_ = end;
 }
 
 }  // namespace cutoffd

@@ -20,12 +20,13 @@ class Service {
   using SettingsLoader = std::function<Settings()>;
 
   // Listens, and then loads the state.
-  explicit Service(SettingsLoader load);
+  explicit Service(SettingsLoader load, std::function<Now()> clock = Now::Read);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();
 
   [[nodiscard]] Engine& GetEngine() { return engine_; }
+  [[nodiscard]] const StatusBoard& Board() const { return board_; }
   [[nodiscard]] std::string Url() const { return server_.Url(); }
 
   // Reloads on SIGHUP. On SIGINT or SIGTERM it checkpoints and returns.
@@ -40,6 +41,7 @@ class Service {
   void Publish();
 
   SettingsLoader load_;
+  std::function<Now()> clock_;  // That the monitors go by.
   Settings settings_;
   StatusBoard board_;
   Mailbox mailbox_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -96,5 +97,14 @@ struct RateBand {
   double lower = 0;
   double upper = 0;
 };
+
+// What one point flagged in one hour, or as much of it as has been judged.
+struct FlaggedHour {
+  Time start;
+  std::optional<double> rate;
+  std::optional<RateBand> band;
+};
+
+using FlaggedHours = std::map<std::string, std::vector<FlaggedHour>>;  // By point, oldest first.
 
 }  // namespace cutoffd

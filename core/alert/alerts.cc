@@ -184,4 +184,13 @@ std::optional<RateBand> Alerts::Band(const std::string& segment, const std::stri
                                    : rate->second.Band(length, CautionFor(segment, state));
 }
 
+FlaggedHours Alerts::Hours(const std::string& segment) const {
+  FlaggedHours hours;
+  for (const auto& [point, state] : points_) {
+    const auto rate = state.rates.find(segment);
+    if (rate != state.rates.end()) hours[point] = rate->second.Hours(CautionFor(segment, state));
+  }
+  return hours;
+}
+
 }  // namespace cutoffd

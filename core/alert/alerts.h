@@ -44,6 +44,7 @@ class Alerts {
   [[nodiscard]] const Episodes& GetEpisodes() const { return episodes_; }
   [[nodiscard]] std::optional<RateBand> Band(const std::string& segment, const std::string& point,
                                              Duration length) const;
+  [[nodiscard]] FlaggedHours Hours(const std::string& segment) const;
 
  private:
   struct PointState {

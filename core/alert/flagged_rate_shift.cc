@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/alert/phrases.h"
+#include "core/curve/sweep.h"
 #include "core/surprise.h"
 
 namespace cutoffd {
@@ -37,6 +38,23 @@ bool IsCalm(const Excess& sum, size_t steps) {
   return !DiffersBy(sum.flagged, sum.expected, 1.1) || std::abs(ZOf(sum, steps)) < 1.5;
 }
 
+std::optional<RateBand> BandOf(const Excess& sum, size_t steps,
+                               const FlaggedRateShift::Caution& caution) {
+  if (sum.expected <= 0) return std::nullopt;
+  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.steps >= steps; });
+  const auto bound = [&](double inner, double outer) {
+    for (int halvings = 0; halvings < 16; ++halvings) {
+      const double middle = std::sqrt(inner * outer);
+      const double z =
+          CountZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kStepsPerHour));
+      (std::abs(z) < test.Z(caution) ? inner : outer) = middle;
+    }
+    return std::min(inner * sum.expected / sum.events, 1.0);
+  };
+  const double ratio = test.Ratio(caution);
+  return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
+}
+
 }  // namespace
 
 Excess Excess::Of(const Part& counts, const Baseline::Expectation& expectation) {
@@ -69,6 +87,11 @@ Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const C
   expected_ = counts.whole > 0 ? baseline_.Expect(moment, counts.whole) : std::nullopt;
   const Excess step = expected_ ? Excess::Of(counts, *expected_) : Excess();
   recent_.Add(step);
+  const Time hour = FloorTo(moment.end - kStep, std::chrono::hours(1));
+  if (hours_.empty() || hours_.back().start != hour) hours_.push_back({hour});
+  if (hours_.size() > 2 * kHoursPerWeek) hours_.pop_front();
+  hours_.back().counts += counts;
+  hours_.back().excess += step;
 
   Finding finding;
   if (!episode_) {
@@ -143,19 +166,16 @@ void FlaggedRateShift::Relearn() {
 std::optional<RateBand> FlaggedRateShift::Band(Duration length, const Caution& caution) const {
   const auto steps = std::clamp<size_t>(length / kStep, 1, kStepsPerDay);
   const Excess sum = recent_.Last(steps);
-  if (sum.expected <= 0) return std::nullopt;
-  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.steps >= steps; });
-  const auto bound = [&](double inner, double outer) {
-    for (int halvings = 0; halvings < 16; ++halvings) {
-      const double middle = std::sqrt(inner * outer);
-      const double z =
-          CountZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kStepsPerHour));
-      (std::abs(z) < test.Z(caution) ? inner : outer) = middle;
-    }
-    return std::min(inner * sum.expected / sum.events, 1.0);
-  };
-  const double ratio = test.Ratio(caution);
-  return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
+  return BandOf(sum, steps, caution);
+}
+
+std::vector<FlaggedHour> FlaggedRateShift::Hours(const Caution& caution) const {
+  std::vector<FlaggedHour> hours;
+  for (const auto& [start, counts, excess] : hours_) {
+    hours.push_back(
+        {start, Ratio(counts.part, counts.whole), BandOf(excess, kStepsPerHour, caution)});
+  }
+  return hours;
 }
 
 }  // namespace cutoffd

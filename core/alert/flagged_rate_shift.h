@@ -43,13 +43,24 @@ class FlaggedRateShift {
   [[nodiscard]] const std::optional<Baseline::Expectation>& Expected() const { return expected_; }
   // Over about this much of the recent past.
   [[nodiscard]] std::optional<RateBand> Band(Duration length, const Caution& caution) const;
+  // The last two weeks.
+  [[nodiscard]] std::vector<FlaggedHour> Hours(const Caution& caution) const;
   [[nodiscard]] size_t IdleSteps() const { return idle_steps_; }
 
   auto Members() {
-    return std::tie(baseline_, recent_, episode_, first_level_, episode_steps_, idle_steps_);
+    return std::tie(baseline_, recent_, episode_, first_level_, episode_steps_, idle_steps_,
+                    hours_);
   }
 
  private:
+  struct Hour {
+    Time start;
+    Part counts;
+    Excess excess;
+
+    auto Members() { return std::tie(start, counts, excess); }
+  };
+
   [[nodiscard]] Finding Judge(const Caution& caution);
   [[nodiscard]] bool HasRecovered(const Excess& episode) const;
 
@@ -59,6 +70,7 @@ class FlaggedRateShift {
   double first_level_ = 1;         // Of that window, over the baseline.
   size_t episode_steps_ = 0;
   size_t idle_steps_ = 0;
+  std::deque<Hour> hours_;
   std::optional<Baseline::Expectation> expected_;
 };
 

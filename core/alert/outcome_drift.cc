@@ -31,7 +31,7 @@ struct Test {
 
 // The cohorts of `tested` against those of `reference`, if these have enough reports.
 std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohorts, Span reference,
-                            Span tested, Duration period) {
+                            Span tested, Duration period, double effort) {
   struct Sums {
     double reported = 0;
     Mass due;  // By now, at the long-run rates.
@@ -69,7 +69,10 @@ std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohort
   const double bursts =
       std::max(excess / squares, 0.0) * Seconds(period) / Seconds(tested.end - tested.start);
   const double by_those_ages = level * before.eventual * now.due.weight / now.eventual / unit;
-  const double expected = level * now.due.weight;
+  double expected = level * now.due.weight;
+  // A change in how many events get any label may explain part of a difference, but makes none.
+  expected = std::clamp(expected * effort, std::min(expected, now.reported),
+                        std::max(expected, now.reported));
   return Test{now.reported, expected,
               CountZ(now.reported / now.due.Unit(), expected / now.due.Unit(),
                      kSlowNoise * kSlowNoise + bursts + 1 / (by_those_ages + 0.5))};
@@ -118,13 +121,18 @@ Finding OutcomeDrift::Look(const Outlook& all, const MonitorSpec& spec, Time now
   const Time accepted = spec.alerts.baseline_from.value_or(Time());
   Finding finding;
   for (const int periods : kPeriodsTested) {
-    const Span tested{end - periods * period, end};
-    // An episode ends by the latest week alone, which must be clearly fine.
+    const Span tested{std::max(end - periods * period, since_.value_or(Time())), end};
+    // An episode ends by its own latest week alone, which must be clearly fine.
     if (since_ ? periods != kLeastReferencePeriods : tested.start < ended_) continue;
     const Span reference{accepted <= now ? accepted : Time(),
                          std::min(tested.start, since_.value_or(end))};
     const auto compare = [&](size_t group) {
-      return Compare(all.classes[kPositives][group], all.cohorts, reference, tested, period);
+      const auto negatives =
+          all.classes.size() > kNegatives
+              ? Compare(all.classes[kNegatives][group], all.cohorts, reference, tested, period, 1)
+              : std::nullopt;
+      return Compare(all.classes[kPositives][group], all.cohorts, reference, tested, period,
+                     negatives ? negatives->reported / negatives->expected : 1);
     };
     const ByGroup<std::optional<Test>> tests{compare(kUnflagged), compare(kFlagged)};
     finding |= Judge(tests, end - tested.start, spec.alerts.outcome_ratio, since_.has_value());

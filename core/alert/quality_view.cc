@@ -30,18 +30,13 @@ const Sighting& QualityView::Of(const WindowSpec& window, Basis basis) {
   return known->second;
 }
 
-std::vector<WindowSpec> QualityView::WindowsByLength() const {
-  std::vector<WindowSpec> windows = spec_->quality_windows;
-  std::ranges::sort(windows, {}, &WindowSpec::length);
-  return windows;
-}
-
 const Sighting& QualityView::Longest() {
-  return Of(WindowsByLength().back(), spec_->maturity ? Basis::kMature : Basis::kObserved);
+  return Of(spec_->QualityWindowsByLength().back(),
+            spec_->maturity ? Basis::kMature : Basis::kObserved);
 }
 
 const Sighting& QualityView::Week() {
-  for (const WindowSpec& window : WindowsByLength()) {
+  for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
     if (window.length < 7 * kDay) continue;
     const Sighting& sighting = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
     if (sighting.IsEnough()) return sighting;
@@ -50,7 +45,7 @@ const Sighting& QualityView::Week() {
 }
 
 const Sighting& QualityView::Freshest() {
-  for (const WindowSpec& window : WindowsByLength()) {
+  for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
     const Sighting& sighting =
         Of(window, spec_->unlabeled == Unlabeled::kUnknown ? Basis::kObserved : Basis::kMature);
     if (sighting.IsEnough()) return sighting;

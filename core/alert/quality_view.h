@@ -37,7 +37,6 @@ class QualityView {
 
  private:
   [[nodiscard]] const Sighting& Of(const WindowSpec& window, Basis basis);
-  [[nodiscard]] std::vector<WindowSpec> WindowsByLength() const;
 
   const MonitorSpec* spec_;
   const History* history_;

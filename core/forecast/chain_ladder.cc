@@ -31,12 +31,10 @@ class Triangle {
       AddSource((id < times.size() ? times[id] : LabelTimes()).AsOf(history.Clock(), patience));
     }
     for (size_t d = 0; d < cohorts.size(); ++d) {
-      for (const std::string_view runs :
-           history.Quality().Histograms(kDelaySegment, cohorts[d].slice)) {
-        ForEachPacked(runs, [&](uint64_t code, const Tally& tally) {
-          const DelayCell cell = DelayCell::FromCode(code);
-          if (cell.positive == (of_class == kPositives)) Count(d, cell, tally.ToMass());
-        });
+      for (const auto& [code, tally] :
+           SumPacked(history.Quality().Histograms(kDelaySegment, cohorts[d].slice))) {
+        const DelayCell cell = DelayCell::FromCode(code);
+        if (cell.positive == (of_class == kPositives)) Count(d, cell, tally.ToMass());
       }
     }
   }

@@ -1,33 +1,73 @@
 #include "core/forecast/cohorts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace cutoffd {
 
+namespace {
+
+// Sums a slice's cells into rows. It does so exactly, so that no estimate depends on the order in
+// which events came.
+class RowSums {
+ public:
+  explicit RowSums(const MonitorSpec& spec)
+      : bins_(&Bins::For(spec.scale)),
+        skips_blocked_(spec.unlabeled == Unlabeled::kNegative),
+        places_(2 * bins_->TwoDigitCount()) {}
+
+  void Add(const Cell& cell, const Tally& tally) {
+    if (skips_blocked_ && cell.exposure == Exposure::kBlocked) return;
+    const uint8_t group = cell.verdict.flagged != 0 ? kFlagged : kUnflagged;
+    uint32_t& place = places_[2 * bins_->TwoDigitPlace(cell.bin) + group];
+    if (place == 0) {
+      sums_.push_back({bins_->TwoDigits(cell.bin), group});
+      place = static_cast<uint32_t>(sums_.size());
+    }
+    sums_[place - 1].by_outcome.at(static_cast<size_t>(cell.outcome)) += tally;
+  }
+
+  void MoveTo(Cohort& cohort) {
+    cohort.rows.reserve(sums_.size());
+    for (uint32_t& place : places_) {
+      if (place == 0) continue;
+      const auto& [bin, group, by_outcome] = sums_[std::exchange(place, 0) - 1];
+      const auto& [unlabeled, negative, positive] = by_outcome;
+      const ByClass<Mass> reported{positive.ToMass(), negative.ToMass()};
+      const Mass events = unlabeled.ToMass() + reported[kPositives] + reported[kNegatives];
+      if (events.weight <= 0) continue;
+      cohort.rows.push_back({bin, group, events, reported});
+      cohort.weight[group] += events.weight;
+    }
+    sums_.clear();
+  }
+
+ private:
+  struct Sum {
+    Bin bin = 0;
+    uint8_t group = 0;
+    std::array<Tally, 3> by_outcome{};
+  };
+
+  const Bins* bins_;
+  bool skips_blocked_;
+  std::vector<uint32_t> places_;  // One more than the place in `sums_`.
+  std::vector<Sum> sums_;
+};
+
+}  // namespace
+
 std::vector<Cohort> ReadCohorts(const MonitorSpec& spec, const History& history, SegmentId segment,
                                 Span span) {
-  const Bins& bins = Bins::For(spec.scale);
   const Span extent = history.Extent();
+  RowSums sums(spec);
   std::vector<Cohort> cohorts;
   for (const auto& [slice, runs] : history.Quality().BySlice(segment, span)) {
-    Cohort& cohort = cohorts.emplace_back(
-        Cohort{slice, {std::max(slice.start, extent.start), std::min(slice.end, extent.end)}});
-    ForEachPacked(runs, [&](uint64_t code, const Tally& tally) {
-      const Cell cell = Cell::FromCode(code);
-      if (spec.unlabeled == Unlabeled::kNegative && cell.exposure == Exposure::kBlocked) return;
-      const Bin bin = bins.TwoDigits(cell.bin);
-      const uint8_t group = cell.verdict.flagged != 0 ? kFlagged : kUnflagged;
-      if (cohort.rows.empty() || cohort.rows.back().bin != bin ||
-          cohort.rows.back().group != group) {
-        cohort.rows.push_back({bin, group});
-      }
-      const Mass mass = tally.ToMass();
-      cohort.weight[group] += mass.weight;
-      cohort.rows.back().events += mass;
-      if (cell.outcome == Outcome::kUnlabeled) return;
-      cohort.rows.back().reported[cell.outcome == Outcome::kPositive ? kPositives : kNegatives] +=
-          mass;
-    });
+    ForEachPacked(
+        runs, [&](uint64_t code, const Tally& tally) { sums.Add(Cell::FromCode(code), tally); });
+    sums.MoveTo(cohorts.emplace_back(
+        Cohort{slice, {std::max(slice.start, extent.start), std::min(slice.end, extent.end)}}));
+    if (cohorts.back().rows.empty()) cohorts.pop_back();
   }
   return cohorts;
 }

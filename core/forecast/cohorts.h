@@ -22,7 +22,7 @@ using ByClass = std::array<T, 2>;
 // The events of one slice whose outcomes can be seen, with the labels that they have so far.
 struct Cohort {
   struct Row {
-    Bin bin = 0;  // Of two digits. Rows may repeat it, and only their sums mean anything.
+    Bin bin = 0;  // Of two digits.
     uint8_t group = 0;
     Mass events;
     ByClass<Mass> reported;

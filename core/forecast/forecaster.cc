@@ -48,7 +48,7 @@ Pending::Part PartOf(const ByGroup<Course>& courses, size_t group, std::span<con
   const size_t first = from(std::min(span.start, recent));
   const std::span<const Cohort> latest = cohorts.subspan(first);
   const auto [evading, error] = course.rates.FitEvasion(
-      latest, kOddsOfEvasion + 2 * Stir(courses[kFlagged].levels, first, cohorts.size()));
+      latest, kOddsOfEvasion + 4 * Stir(courses[kFlagged].levels, first, cohorts.size()));
   const auto rates_at = [&](double share) { return course.rates.Evened(latest, share); };
   Pending::Part part{.rates = rates_at(evading)};
   part.rates.FitShape(latest, std::span(shares).subspan(first));
@@ -130,12 +130,12 @@ Outlook Forecaster::Of(SegmentId segment) const {
 }
 
 void Forecaster::Follow(ByGroup<Course>& courses, std::span<const Cohort> cohorts) const {
-  Follow(courses[kFlagged], cohorts, {});
-  Follow(courses[kUnflagged], cohorts, courses[kFlagged].levels);
+  Follow(courses[kFlagged], cohorts, nullptr);
+  Follow(courses[kUnflagged], cohorts, &courses[kFlagged]);
 }
 
 void Forecaster::Follow(Course& course, std::span<const Cohort> cohorts,
-                        std::span<const Level> flagged) const {
+                        const Course* flagged) const {
   for (const Cohort& cohort : cohorts) {
     course.share_reported.push_back(course.curve->Reported(cohort.scored));
     course.share_pending.push_back(course.curve->Pending(cohort.scored));
@@ -148,7 +148,13 @@ void Forecaster::Follow(Course& course, std::span<const Cohort> cohorts,
     const Duration since = cohorts[d].slice.end - cohorts[std::max<size_t>(d, 1) - 1].slice.end;
     showings.push_back({reported.weight / expected.Unit(),
                         expected.weight * course.share_reported[d] / expected.Unit(),
-                        Seconds(since) / Seconds(PeriodOf(*spec_)), Stir(flagged, d, d)});
+                        Seconds(since) / Seconds(PeriodOf(*spec_))});
+    if (flagged == nullptr || expected.weight <= 0) continue;
+    // More fraud raises both groups. Frauds that are no longer flagged have probably moved here.
+    const double level = flagged->levels[std::min(d + 2, cohorts.size() - 1)].mean;
+    showings.back().stir = Stir(flagged->levels, d, d);
+    showings.back().stirred_to =
+        level > 1 ? level : 1 + (1 - level) * flagged->expected[d].weight / expected.weight;
   }
   course.levels = TrackLevel(showings);
 }

@@ -57,8 +57,7 @@ class Forecaster {
   [[nodiscard]] std::optional<MissingBasis> WhyMissing() const;
   // Flagged events are reported sooner, so a jump in their level is a sign of one among the rest.
   void Follow(ByGroup<Course>& courses, std::span<const Cohort> cohorts) const;
-  void Follow(Course& course, std::span<const Cohort> cohorts,
-              std::span<const Level> flagged) const;
+  void Follow(Course& course, std::span<const Cohort> cohorts, const Course* flagged) const;
 
   const MonitorSpec* spec_;
   const History* history_;

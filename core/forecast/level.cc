@@ -17,6 +17,7 @@ constexpr double kJumpsPerPeriod = 0.01;
 // may be anything.
 constexpr double kJumpShape = 2.5;
 constexpr double kWildJumps = 0.001;
+constexpr double kTrustInSigns = 0.7;
 
 using Belief = std::array<double, kStates>;
 
@@ -54,6 +55,21 @@ Belief Likelihood(const Showing& cohort, const Grid& grid) {
   return belief;
 }
 
+// Where a jump on coming to this cohort leads.
+Belief AfterJump(const Showing& cohort, const Grid& grid) {
+  constexpr double kSpread = 0.25;
+  if (cohort.stir <= 0) return grid.after_jump;
+  const double pointed =
+      std::clamp(std::log(cohort.stirred_to), LogLevel(0), LogLevel(kStates - 1));
+  Belief belief;
+  for (size_t i = 0; i < kStates; ++i)
+    belief[i] = std::exp(-std::pow((LogLevel(i) - pointed) / kSpread, 2) / 2);
+  Normalise(belief);
+  const double trust = kTrustInSigns * cohort.stir / (cohort.stir + kJumpsPerPeriod);
+  for (size_t i = 0; i < kStates; ++i) belief[i] = std::lerp(grid.after_jump[i], belief[i], trust);
+  return belief;
+}
+
 // One step of the chain. `fresh` gives what a jump contributes to each state.
 Belief Moved(const Belief& belief, const Showing& to, const auto& fresh) {
   const double jump = -std::expm1(-kJumpsPerPeriod * std::max(to.periods, 1e-6) - to.stir);
@@ -78,10 +94,11 @@ std::vector<Level> TrackLevel(std::span<const Showing> cohorts) {
   std::vector<Belief> likelihoods;
   std::vector<Belief> beliefs;
   for (const Showing& cohort : cohorts) {
+    const Belief jumped = AfterJump(cohort, grid);
     likelihoods.push_back(Likelihood(cohort, grid));
-    beliefs.push_back(beliefs.empty() ? grid.after_jump
-                                      : Moved(beliefs.back(), cohort,
-                                              [](size_t i) { return grid.after_jump[i]; }));
+    beliefs.push_back(beliefs.empty()
+                          ? grid.after_jump
+                          : Moved(beliefs.back(), cohort, [&](size_t i) { return jumped[i]; }));
     Weigh(beliefs.back(), likelihoods.back());
   }
   std::vector<Level> levels(cohorts.size());
@@ -96,7 +113,7 @@ std::vector<Level> TrackLevel(std::span<const Showing> cohorts) {
     levels[d] = {mean, std::sqrt(variance)};
     Weigh(later, likelihoods[d]);
     const double fresh =
-        std::inner_product(later.begin(), later.end(), grid.after_jump.begin(), 0.0);
+        std::inner_product(later.begin(), later.end(), AfterJump(cohorts[d], grid).begin(), 0.0);
     later = Moved(later, cohorts[d], [&](size_t) { return fresh; });
   }
   return levels;

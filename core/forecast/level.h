@@ -14,7 +14,9 @@ struct Showing {
   double reported = 0;
   double expected = 0;
   double periods = 1;  // Since the cohort before it.
-  double stir = 0;     // The chance of a jump since then, from other signs.
+  // The chance of a jump since then, from other signs, and the level that those point to.
+  double stir = 0;
+  double stirred_to = 1;
 };
 
 // A cohort's rate over that of the long run.

@@ -118,17 +118,16 @@ void ForEachDoubt(const Reading& reading, const Pending& pending,
     for (const size_t group : {kUnflagged, kFlagged}) {
       const Pending::Part& part = pending.classes[of_class][group];
       if (part.weight == 0 || part.error == 0) continue;
-      for (const Rates& rates : part.other_rates) {
-        Pending other = pending;
-        other.classes[of_class][group].rates = rates;
-        visit(Completed(reading, other));
-      }
       // As for a gamma distribution, which cannot change sign (Wilson and Hilferty).
       const double third = std::min(part.error / std::abs(part.weight), 3.0) / 3;
       for (const double z : {-kIntervalZ, kIntervalZ}) {
         Factors factors = kAsExpected;
         factors[of_class][group] = std::pow(std::max(1 - third * third + z * third, 0.0), 3);
-        visit(CompletedBy(reading, pending, factors));
+        // Evasion brings both more missed frauds and lower scores for them.
+        Pending other = pending;
+        if (!part.other_rates.empty())
+          other.classes[of_class][group].rates = part.other_rates.at(z > 0 ? 1 : 0);
+        visit(CompletedBy(reading, other, factors));
       }
     }
   }

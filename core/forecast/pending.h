@@ -22,7 +22,7 @@ struct Pending {
     };
 
     Rates rates;
-    std::vector<Rates> other_rates;  // That might as well be the true ones, by their shape.
+    std::vector<Rates> other_rates;  // With less evasion and with more, if that is in doubt.
     absl::flat_hash_map<Bin, InBin> bins;
     double weight = 0;   // Below 0 if more will be withdrawn than will come.
     double error = 0;    // Its standard error, apart from chance in the events themselves.

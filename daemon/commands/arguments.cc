@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "config/error.h"
 #include "config/timestamp.h"
 #include "config/values.h"
@@ -31,8 +33,17 @@ std::optional<double> NumberArgument(std::string_view option, const std::string&
                                lowest, highest, text));
 }
 
-void PrintResult(std::string_view text) {
-  OutputFile out("-");
+void PrintResult(std::string_view text) { WriteResult("-", text); }
+
+void WriteResults(const std::string& dir, const std::map<std::string, std::string>& by_name) {
+  std::error_code error;
+  std::filesystem::create_directories(dir, error);
+  if (error) throw UsageError(fmt::format("cannot create {}: {}", dir, error.message()));
+  for (const auto& [name, text] : by_name) WriteResult(std::filesystem::path(dir) / name, text);
+}
+
+void WriteResult(const std::string& path, std::string_view text) {
+  OutputFile out(path);
   out.Write(text);
   out.Close();
 }

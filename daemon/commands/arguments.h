@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,5 +20,8 @@ namespace cutoffd {
 
 // Writes a command's result to standard output. Throws if that fails, as on a full disk.
 void PrintResult(std::string_view text);
+void WriteResult(const std::string& path, std::string_view text);
+// Creates the folder if need be.
+void WriteResults(const std::string& dir, const std::map<std::string, std::string>& by_name);
 
 }  // namespace cutoffd

@@ -25,6 +25,13 @@ void AddConfig(CLI::App& command, std::string& config) {
   command.add_option("-c,--config", config, "The YAML config")->required()->type_name("FILE");
 }
 
+void AddPictures(CLI::App& command, PictureOptions& options) {
+  command.add_option("--html", options.html, "Also write an interactive report that stands alone")
+      ->type_name("FILE");
+  command.add_option("--svg", options.svg, "Also write ROC, precision-recall and cost plots")
+      ->type_name("DIR");
+}
+
 void AddDaemonCommands(CLI::App& app) {
   auto [run, run_config] = AddCommand(app, "run", "Run the daemon. SIGHUP reloads.", RunCommand);
   AddConfig(run, run_config);
@@ -52,6 +59,7 @@ void AddReplay(CLI::App& app) {
   command.add_option("--state-dir", o.state_dir, "An empty folder, for `run` to continue from")
       ->type_name("DIR");
   command.add_flag("--json", o.json, "Print the whole report as JSON");
+  AddPictures(command, o.pictures);
 }
 
 void AddEvaluate(CLI::App& app) {
@@ -83,6 +91,7 @@ void AddEvaluate(CLI::App& app) {
       ->check(CLI::Range(2, 1'000'001));
   command.add_flag("--curve", o.curve, "Add the curve at every distinct score");
   command.add_flag("--json", o.json, "Print JSON");
+  AddPictures(command, o.pictures);
 }
 
 void AddSimulate(CLI::App& app) {

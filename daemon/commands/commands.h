@@ -16,6 +16,12 @@ void CheckCommand(const std::string& config);
 
 void DemoCommand(const std::string& listen);
 
+// Where to write them, if anywhere.
+struct PictureOptions {
+  std::string html;
+  std::string svg;
+};
+
 struct ReplayOptions {
   std::string config;
   std::string scores;
@@ -23,6 +29,7 @@ struct ReplayOptions {
   std::string monitor;
   std::string now;
   std::string state_dir;
+  PictureOptions pictures;
   bool json = false;
 };
 void ReplayCommand(const ReplayOptions& options);
@@ -46,6 +53,7 @@ struct EvaluateOptions {
   std::string min_precision;
   std::string max_fpr;
   std::string max_flagged;
+  PictureOptions pictures;
   size_t steps = 0;
   bool curve = false;
   bool json = false;

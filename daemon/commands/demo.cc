@@ -10,17 +10,14 @@
 #include "daemon/service.h"
 #include "daemon/signals.h"
 #include "daemon/simulate/produce.h"
+#include "daemon/simulate/story.h"
 
 namespace cutoffd {
 namespace {
 
 constexpr const char* kConfig =
-#include "daemon/simulate/traffic.h"
 #include "demo_config.inc"
     ;
-constexpr Duration kHistory = 35 * kDay;
-constexpr double kEventsPerSecond = 0.25;
-
 // The embedded broker keeps too little for weeks of history, so that goes straight to the feeds.
 void Backfill(Engine& engine, Traffic& traffic, Time until) {
   const std::string& scores_topic = engine.Intakes()[0]->GetSettings().scores.stream.topic;
@@ -39,12 +36,17 @@ void Backfill(Engine& engine, Traffic& traffic, Time until) {
   engine.Intakes()[0]->Flush();
 }
 
-void KeepProducing(const std::stop_token& stop, Traffic& traffic, const Settings& settings) try {
-  kafka::Producer producer(settings.kafka.value().brokers);
+void Perform(const std::stop_token& stop, Story story, Traffic& traffic, const Service& service,
+             const std::string& brokers) try {
+  kafka::Producer producer(brokers);
   while (!stop.stop_requested()) {
-    while (const std::optional<Payment> payment = traffic.Next(Now::Read().wall))
-      Send(*payment, {}, producer);
+    const Time now = story.ClockAt(Now::Read()).wall;
+    while (const std::optional<Payment> payment = traffic.Next(now)) Send(*payment, {}, producer);
     producer.Flush();
+    if (const auto status = service.Board().Latest()) {
+      if (const std::string text = story.Tell(status->monitors[0], service.Url()); !text.empty())
+        PrintResult(text);
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }
 } catch (const std::exception& failure) {
@@ -70,26 +72,14 @@ void DemoCommand(const std::string& listen) {
   broker.CreateTopic(settings.monitors[0].scores.stream.topic, 3);
   broker.CreateTopic(settings.monitors[0].sources[0].stream.topic, 2);
 
-  Service service([&] { return settings; });
-  log::Info("simulating {} days of card payments", kHistory / kDay);
-  const Time now = Now::Read().wall;
-  Traffic traffic({.start = now - kHistory,
-                   .events_per_second = kEventsPerSecond,
-                   .fraud_share = 0.02,
-                   .fraud_only = true,
-                   .delay_curve = {{2 * kDay, 0.1}, {7 * kDay, 0.65}, {14 * kDay, 0.97}},
-                   .reversed_share = 0.03,
-                   .reviewed_share = 0.6,
-                   .block_from = 0.7,
-                   .holdout_share = 0.2});
-  Backfill(service.GetEngine(), traffic, now);
-  const std::jthread live(
-      [&](const std::stop_token& stop) { KeepProducing(stop, traffic, settings); });
-  PrintResult(fmt::format(
-      "The demo runs on simulated traffic until you press Ctrl-C. Try:\n"
-      "  curl -s {0}/metrics | grep 'segment=\"all\"' | grep -E 'auc|precision|threshold'\n"
-      "  curl -s {0}/api/v1/report\n",
-      service.Url()));
+  Story story(Now::Read());
+  Service service([&] { return settings; }, [&] { return story.ClockAt(Now::Read()); });
+  log::Info("simulating five weeks of card payments");
+  Traffic traffic(story.Model());
+  Backfill(service.GetEngine(), traffic, story.ClockAt(Now::Read()).wall);
+  const std::jthread live([&](const std::stop_token& stop) {
+    Perform(stop, story, traffic, service, broker.Address());
+  });
   service.Run();
 }
 

@@ -2,13 +2,18 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <filesystem>
 
 #include "config/error.h"
 #include "config/values.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
+#include "daemon/decode/text.h"
 #include "daemon/evaluate/assessment.h"
 #include "daemon/export/assessment_output.h"
+#include "daemon/export/page.h"
+#include "daemon/export/page_json.h"
+#include "daemon/export/svg.h"
 #include "daemon/log.h"
 
 namespace cutoffd {
@@ -50,7 +55,8 @@ Scale ScaleOf(const std::string& name) {
 }  // namespace
 
 void EvaluateCommand(const EvaluateOptions& options) {
-  AssessmentJob job{PointOf(options), ScaleOf(options.scale), options.curve, options.steps};
+  AssessmentJob job{PointOf(options), ScaleOf(options.scale), options.curve, options.steps,
+                    !(options.pictures.html + options.pictures.svg).empty()};
   Columns columns{options.score, options.label, options.weight, options.amount};
   if (!options.positive.empty()) columns.positive = options.positive;
   if (columns.amount.empty() && job.point.costs.value().false_negative.per_amount > 0)
@@ -71,6 +77,16 @@ void EvaluateCommand(const EvaluateOptions& options) {
   if (options.json || isatty(STDOUT_FILENO) == 0) {
     for (const std::string& warning : assessment.warnings) log::Warning("{}", warning);
   }
+  const std::string subject =
+      fmt::format("{} in {}", Printable(options.score),
+                  Printable(std::filesystem::path(assessment.file).filename().string()));
+  if (!options.pictures.html.empty()) {
+    WriteResult(options.pictures.html,
+                Page(SavedJson({subject, assessment.warnings, {}, {FileAnswerJson(assessment)}})));
+  }
+  if (!options.pictures.svg.empty())
+    WriteResults(options.pictures.svg,
+                 SvgPlots(subject, assessment.evaluation, assessment.plot.value()));
   PrintResult(options.json ? AssessmentJson(assessment) : AssessmentText(assessment));
 }
 

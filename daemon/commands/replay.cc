@@ -9,6 +9,7 @@
 #include "daemon/engine/clocks.h"
 #include "daemon/export/report_json.h"
 #include "daemon/export/report_text.h"
+#include "daemon/replay/pictures.h"
 #include "daemon/signals.h"
 
 namespace cutoffd {
@@ -34,8 +35,13 @@ void ReplayCommand(const ReplayOptions& options) {
   if (!options.now.empty()) job.now = TimeArgument("--now", options.now, monitor.timezone);
   if (!options.state_dir.empty()) job.state_dir = options.state_dir;
   InterruptOnSignal();
-  const MonitorReport report = Replay(monitor, job, Now::Read().wall);
-  PrintResult(options.json ? ReportJson({&report, 1}) : ReportText(report));
+  Replay(monitor, job, Now::Read().wall, [&](Intake& intake) {
+    const MonitorReport report = intake.Report(Refresh::kEverything);
+    PrintResult(options.json ? ReportJson({&report, 1}) : ReportText(report));
+    const auto& [html, svg] = options.pictures;
+    if (!html.empty()) WriteResult(html, ReportPage(intake, report));
+    if (!svg.empty()) WriteResults(svg, ReportSvgs(intake, report));
+  });
 }
 
 }  // namespace cutoffd

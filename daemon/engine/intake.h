@@ -59,6 +59,9 @@ class Intake {
   void Flush();
   [[nodiscard]] MonitorReport Report(Refresh refresh);
   [[nodiscard]] Inquiry Ask(const Question& question);
+  [[nodiscard]] FlaggedHours Hours(const std::string& segment) const {
+    return monitor_.Hours(segment);
+  }
 
   // A checkpoint is Prepare, then committing what it gave, then Finish.
   [[nodiscard]] std::optional<SortedFile> Prepare(StateChanges& changes);

@@ -1,30 +1,37 @@
 #pragma once
 
 #include <future>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <vector>
-
-#include "core/what_if.h"
 
 namespace cutoffd {
 
 class Engine;
 
-// Takes questions from other threads to the engine's, which only copies what they need.
+// Takes errands from other threads to the engine's, which should only copy what they need.
 class Mailbox {
  public:
-  // Waits for the engine. An empty `monitor` means the only one. Gives nothing if the engine is
-  // stopping or does not get to it. Throws BadQuestion.
-  [[nodiscard]] std::optional<Inquiry> Ask(std::string monitor, Question question);
+  // Waits for the errand's result, and passes on what it throws. Gives nothing if the engine is
+  // stopping or does not get to it, so the errand must own all that it uses.
+  template <typename Errand>
+  [[nodiscard]] auto Ask(Errand errand) {
+    using Result = std::invoke_result_t<Errand, Engine&>;
+    const auto result = std::make_shared<std::optional<Result>>();
+    const bool done = Send(
+        Letter([result, errand = std::move(errand)](Engine& engine) { *result = errand(engine); }));
+    return done ? std::move(*result) : std::nullopt;
+  }
 
   // On the engine's thread.
   void Deliver(Engine& engine);
   void Close();
 
  private:
-  using Letter = std::packaged_task<Inquiry(Engine&)>;
+  using Letter = std::packaged_task<void(Engine&)>;
+
+  [[nodiscard]] bool Send(Letter letter);
 
   std::mutex mutex_;
   std::vector<Letter> letters_;

@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kRareShare = 0.05;
 constexpr double kFewPositives = 100;
+constexpr size_t kPlotResolution = 500;
 
 Evidence EvidenceOf(std::vector<LabeledRow> rows, Scale scale, double threshold) {
   Evidence evidence{.scale = scale, .folds = kFileFolds};
@@ -116,6 +117,8 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
   // Nothing was binned, so ties are real.
   if (result.evaluation.roc_auc) result.evaluation.roc_auc_error_bound = 0;
   AddFindings(result.evaluation, result.warnings);
+  if (job.plot)
+    result.plot = PlotOf(evidence, {&job.point, 1}, 0, result.evaluation, kPlotResolution);
 
   if (result.scale == Scale::kProbability) std::tie(lowest, highest) = std::pair(0, 1);
   if (job.curve || job.steps > 0) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/evaluation.h"
+#include "core/plot.h"
 #include "daemon/evaluate/labeled_file.h"
 
 namespace cutoffd {
@@ -16,6 +17,7 @@ struct AssessmentJob {
   Scale scale = Scale::kProbability;
   bool curve = false;
   size_t steps = 0;  // If not 0, the curve is at this many evenly spaced thresholds.
+  bool plot = false;
 };
 
 // The exact figures of one labeled file.
@@ -28,6 +30,7 @@ struct Assessment {
   PointSpec point;
   Evaluation evaluation;
   std::optional<std::vector<Cut>> curve;
+  std::optional<Plot> plot;
   std::vector<std::string> warnings;  // Sentences.
 };
 

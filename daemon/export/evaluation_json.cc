@@ -110,6 +110,7 @@ void WriteCurve(JsonWriter& json, std::span<const Cut> curve) {
     column("precision", &Cut::Precision);
     column("amount_recall", &Cut::AmountRecall);
     column("cost", &Cut::cost);
+    column("flagged_per_day", &Cut::flagged_per_day);
   });
 }
 

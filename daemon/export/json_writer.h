@@ -39,6 +39,13 @@ class JsonWriter {
   void Value(std::monostate /*nothing*/) { Null(); }
   void ValueOrNull(std::string_view text) { text.empty() ? Null() : Value(text); }
   void Null() { writer_.Null(); }
+  // An object that another writer has finished.
+  void Raw(std::string_view object) {
+    writer_.RawValue(object.data(), object.size(), rapidjson::kObjectType);
+  }
+  void Values(const auto& items) {
+    Array(items, [&](const auto& item) { Value(item); });
+  }
 
   JsonWriter& Key(std::string_view key) {
     writer_.Key(key.data(), Length(key));

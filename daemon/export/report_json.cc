@@ -13,22 +13,6 @@ void WriteSpan(JsonWriter& json, const auto& row) {
   json.Key("events").Value(row.events);
 }
 
-void WriteQuality(JsonWriter& json, const QualityRow& row, std::span<const PointSpec> points) {
-  WriteSpan(json, row);
-  json.Key("basis").Value(Name(row.basis));
-  json.Key("blocked").Value(row.blocked);
-  json.Key("label_coverage").Value(row.LabelCoverage());
-  json.Key("covers").Value(row.unblocked_only ? "unblocked" : "all");
-  json.Key("unobserved_share").Value(row.Unobserved());
-  json.Key("label_completeness").Object([&] {
-    json.Key("positive").Value(row.completeness.positives);
-    json.Key("negative").Value(row.completeness.negatives);
-  });
-  json.Key("prior_share").Value(row.completeness.prior_share);
-  if (row.basis == Basis::kObserved) json.Key("biased").Value(row.completeness.IsLopsided());
-  WriteEvaluation(json, row.evaluation, points);
-}
-
 void WriteDelays(JsonWriter& json, const DelayReport& delays) {
   json.Key("class").Value(delays.positive ? "positive" : "negative");
   json.Key("flagged").Value(delays.flagged);
@@ -95,20 +79,7 @@ void WriteCounts(JsonWriter& json, const Counts& counts) {
   });
 }
 
-void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
-  json.Key("name").Value(monitor.name);
-  json.Key("clock").Value(
-      std::chrono::floor<std::chrono::seconds>(monitor.clock).time_since_epoch().count());
-  json.Key("caught_up").Value(monitor.caught_up);
-  json.Key("counts").Object([&] { WriteCounts(json, monitor.counts); });
-  WritePoints(json, monitor.points, [&](size_t tier) {
-    const PointSpec& point = monitor.points[tier];
-    json.Key("threshold").Value(point.threshold.Uniform());
-    json.Key("approved_by").ValueOrNull(point.approved_by);
-    json.Key("approved_for").Array(point.approved_for, [&](const std::string& v) {
-      json.Value(v);
-    });
-  });
+void WriteRows(JsonWriter& json, const MonitorReport& monitor) {
   json.Key("traffic").Objects(monitor.traffic, [&](const TrafficRow& row) {
     WriteSpan(json, row);
     WritePoints(json, monitor.points, [&](size_t tier) {
@@ -118,9 +89,6 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   });
   json.Key("quality").Objects(monitor.quality,
                               [&](const auto& row) { WriteQuality(json, row, monitor.points); });
-  json.Key("label_delays").Objects(monitor.delays, [&](const auto& delays) {
-    WriteDelays(json, delays);
-  });
   json.Key("flagged_bands").Objects(monitor.traffic, [&](const TrafficRow& row) {
     json.Key("segment").Value(row.segment);
     json.Key("window").Value(row.window);
@@ -135,16 +103,53 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
       }
     });
   });
+  json.Key("alert_states").Objects(monitor.alert_statuses, [&](const AlertStatus& status) {
+    constexpr std::array kStates = {"too_little_data", "ok", "firing"};
+    WriteAlertKey(json, status.key);
+    json.Key("state").Value(kStates.at(static_cast<size_t>(status.state)));
+  });
+}
+
+}  // namespace
+
+void WriteQuality(JsonWriter& json, const QualityRow& row, std::span<const PointSpec> points) {
+  WriteSpan(json, row);
+  json.Key("basis").Value(Name(row.basis));
+  json.Key("blocked").Value(row.blocked);
+  json.Key("label_coverage").Value(row.LabelCoverage());
+  json.Key("covers").Value(row.unblocked_only ? "unblocked" : "all");
+  json.Key("unobserved_share").Value(row.Unobserved());
+  json.Key("label_completeness").Object([&] {
+    json.Key("positive").Value(row.completeness.positives);
+    json.Key("negative").Value(row.completeness.negatives);
+  });
+  json.Key("prior_share").Value(row.completeness.prior_share);
+  if (row.basis == Basis::kObserved) json.Key("biased").Value(row.completeness.IsLopsided());
+  WriteEvaluation(json, row.evaluation, points);
+}
+
+void WriteMonitorSummary(JsonWriter& json, const MonitorReport& monitor) {
+  json.Key("name").Value(monitor.name);
+  json.Key("clock").Value(
+      std::chrono::floor<std::chrono::seconds>(monitor.clock).time_since_epoch().count());
+  json.Key("caught_up").Value(monitor.caught_up);
+  json.Key("counts").Object([&] { WriteCounts(json, monitor.counts); });
+  WritePoints(json, monitor.points, [&](size_t tier) {
+    const PointSpec& point = monitor.points[tier];
+    json.Key("threshold").Value(point.threshold.Uniform());
+    json.Key("approved_by").ValueOrNull(point.approved_by);
+    json.Key("approved_for").Array(point.approved_for, [&](const std::string& v) {
+      json.Value(v);
+    });
+  });
+  json.Key("label_delays").Objects(monitor.delays, [&](const auto& delays) {
+    WriteDelays(json, delays);
+  });
   json.Key("alerts").Objects(monitor.alerts, [&](const Episode& episode) {
     WriteAlertKey(json, episode.key);
     json.Key("since").Value(episode.since);
     json.Key("until").Value(episode.until);
     json.Key("summary").Value(episode.summary);
-  });
-  json.Key("alert_states").Objects(monitor.alert_statuses, [&](const AlertStatus& status) {
-    constexpr std::array kStates = {"too_little_data", "ok", "firing"};
-    WriteAlertKey(json, status.key);
-    json.Key("state").Value(kStates.at(static_cast<size_t>(status.state)));
   });
   json.Key("versions").Objects(monitor.versions, [&](const auto& v) {
     WriteVersion(json, v, monitor.points);
@@ -158,24 +163,13 @@ void WriteMonitor(JsonWriter& json, const MonitorReport& monitor) {
   });
 }
 
-}  // namespace
-
 std::string ReportJson(std::span<const MonitorReport> monitors) {
   JsonWriter json;
   json.Object([&] {
     json.Key("monitors").Objects(monitors, [&](const auto& monitor) {
-      WriteMonitor(json, monitor);
+      WriteMonitorSummary(json, monitor);
+      WriteRows(json, monitor);
     });
-  });
-  return json.Finish();
-}
-
-std::string AnswerJson(const Inquiry& inquiry, const Answer& answer) {
-  JsonWriter json;
-  json.Object([&] {
-    json.Key("monitor").Value(inquiry.spec.name);
-    WriteQuality(json, answer.row, inquiry.spec.points);
-    WriteCurve(json, answer.curve);
   });
   return json.Finish();
 }

@@ -4,14 +4,16 @@
 #include <string>
 
 #include "core/report.h"
-#include "core/what_if.h"
 
 namespace cutoffd {
+
+class JsonWriter;
 
 // The document of /api/v1/report and `replay --json`. See docs/report.md.
 [[nodiscard]] std::string ReportJson(std::span<const MonitorReport> monitors);
 
-// The document of /api/v1/curve.
-[[nodiscard]] std::string AnswerJson(const Inquiry& inquiry, const Answer& answer);
+// These write members of the object that is open. The summary is all of a monitor but its rows.
+void WriteMonitorSummary(JsonWriter& json, const MonitorReport& monitor);
+void WriteQuality(JsonWriter& json, const QualityRow& row, std::span<const PointSpec> points);
 
 }  // namespace cutoffd

@@ -78,15 +78,9 @@ std::string Estimates(const MonitorReport& monitor) {
   return table.Render();
 }
 
-// For each point, on the row that has the most to say: mature if that has events, and the longest.
 std::string Thresholds(const MonitorReport& monitor) {
-  const auto weight = [](const QualityRow& row) {
-    const bool usable = row.segment == kAllSegmentName && row.counted > 0;
-    return std::tuple(usable, row.basis == Basis::kMature, row.basis == Basis::kEstimated,
-                      row.counted);
-  };
-  const auto row = std::ranges::max_element(monitor.quality, {}, weight);
-  if (row == monitor.quality.end() || !std::get<0>(weight(*row))) return "";
+  const QualityRow* row = monitor.SoundestRow();
+  if (row == nullptr) return "";
   std::string out;
   for (size_t tier = 0; tier < monitor.points.size(); ++tier) {
     out += fmt::format("\nThresholds for {}, on the {} {} window\n", monitor.points[tier].name,

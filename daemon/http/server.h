@@ -9,6 +9,8 @@
 
 namespace cutoffd::http {
 
+inline constexpr const char* kJson = "application/json";
+
 struct Response {
   unsigned status = 200;
   std::string content_type = "text/plain; charset=utf-8";

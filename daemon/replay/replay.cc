@@ -72,7 +72,8 @@ void Play(FileEvents& events, Engine& engine) {
 
 }  // namespace
 
-MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall) {
+void Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall,
+            const std::function<void(Intake&)>& finish) {
   const std::map<std::string, Roles> roles = RolesByFile(monitor, job);
   if (job.state_dir) CheckStateDir(*job.state_dir);
   const TempDir scratch;
@@ -99,10 +100,10 @@ MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time 
     throw std::runtime_error(fmt::format("cannot write {}", UnfinishedMark(dir).string()));
   }
   Play(events, engine);
-  MonitorReport report = intake.Report(Refresh::kEverything);
+
   if (job.state_dir) engine.Checkpoint();
   std::filesystem::remove(UnfinishedMark(dir));
-  return report;
+  finish(intake);
 }
 
 }  // namespace cutoffd

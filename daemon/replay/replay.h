@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,7 +18,10 @@ struct ReplayJob {
   std::optional<std::filesystem::path> state_dir;
 };
 
-// Runs the engine over files, and gives its report at the end. Rejections are logged.
-[[nodiscard]] MonitorReport Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall);
+class Intake;
+
+// Runs the engine over files, and then hands the monitor to `finish`. Rejections are logged.
+void Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall,
+            const std::function<void(Intake&)>& finish);
 
 }  // namespace cutoffd

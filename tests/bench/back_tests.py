@@ -18,7 +18,10 @@ def beside(truth: dict, estimate: dict | None, figure: str) -> str:
 def main() -> None:
     data = Path(os.environ["CUTOFFD_REFERENCE_DATA"])
     for test in (HOTEL, LOANS):
-        print(f"\n{test.file}\n\n| Date | Positives | Estimate | Precision | Estimate | So far ", end="")
+        print(
+            f"\n{test.file}\n\n| Date | Positives | Estimate | Precision | Estimate | So far ",
+            end="",
+        )
         print("| Recall | Estimate | AUC | Estimate |\n" + "|---" * 10 + "|")
         with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
             for date, truth, quality in test.run(data, Path(folder)):

@@ -49,7 +49,10 @@ def errors(trial: Trial) -> dict[str, float]:
     precision["silence"] = trial.truth.figures(week["start"], week["end"], trial.end)["precision"]
     if trial.days * DAY > MATURITY:
         mature = row(quality, window="7d", basis="mature")
-        precision |= {"mature": estimates(mature)["precision"][0], "cbpe": cbpe(trial, week["start"])}
+        precision |= {
+            "mature": estimates(mature)["precision"][0],
+            "cbpe": cbpe(trial, week["start"]),
+        }
     return (
         {name: abs(value - truth["precision"]) for name, value in precision.items()}
         | {f"covers {n}": low <= truth[n] <= high for n, (_, (low, high)) in ours.items()}
@@ -73,13 +76,19 @@ def months_with_alarms(trial: Trial) -> int:
 def trials(count: int, options: argparse.Namespace, **settings: float) -> list[Trial]:
     shapes = options.shapes
     return [
-        Trial(delays=shapes[n % len(shapes)], seed=options.seed + n, **settings) for n in range(count)
+        Trial(delays=shapes[n % len(shapes)], seed=options.seed + n, **settings)
+        for n in range(count)
     ]
 
 
 def accuracy(pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
-    print("| Frauds a day | History | Reviews | Evasion | cutoffd | CBPE | Maturity | Silence ", end="")
-    print("| Interval | Covers precision | recall | AUC | cost | No estimate |\n" + "|---" * 14 + "|")
+    print(
+        "| Frauds a day | History | Reviews | Evasion | cutoffd | CBPE | Maturity | Silence ",
+        end="",
+    )
+    print(
+        "| Interval | Covers precision | recall | AUC | cost | No estimate |\n" + "|---" * 14 + "|"
+    )
     rows = [(f, 90, 0.6, e) for f in (10, 100, 1000) for e in (0, 7)]
     rows += [(100, 90, 0, 0), (100, 90, 0, 7), (1000, 30, 0.6, 0)]
     for frauds, days, reviewed, evasion in rows:
@@ -87,15 +96,24 @@ def accuracy(pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
         settings = {"frauds_a_day": frauds, "days": days, "reviewed": reviewed}
         found = list(pool.map(errors, trials(count, options, evasion_days=evasion, **settings)))
         mean = {k: np.mean([f[k] for f in found if k in f]) for each in found for k in each}
-        cells = [f"{frauds:,}", f"{days} d", "yes" if reviewed else "no", "yes" if evasion else "no"]
-        cells += [f"{mean[k]:.3f}" if k in mean else "-" for k in ("ours", "cbpe", "mature", "silence")]
+        cells = [
+            f"{frauds:,}",
+            f"{days} d",
+            "yes" if reviewed else "no",
+            "yes" if evasion else "no",
+        ]
+        cells += [
+            f"{mean[k]:.3f}" if k in mean else "-" for k in ("ours", "cbpe", "mature", "silence")
+        ]
         cells += [f"±{mean['width']:.3f}"]
         cells += [f"{mean[f'covers {k}']:.0%}" for k in ("precision", "recall", "roc_auc", "cost")]
         print("|", " | ".join([*cells, f"{mean['missing']:.0%}"]), "|", flush=True)
 
 
 def alarms(pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
-    print("\n| Frauds a day | Reviews | Days to notice | Slowest tenth | Months with a false alarm |")
+    print(
+        "\n| Frauds a day | Reviews | Days to notice | Slowest tenth | Months with a false alarm |"
+    )
     print("|---" * 5 + "|")
     for frauds, reviewed in [(10, 0.6), (100, 0.6), (100, 0), (1000, 0.6)]:
         settings = {"frauds_a_day": frauds, "reviewed": reviewed}
@@ -111,7 +129,7 @@ def alarms(pool: ProcessPoolExecutor, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench late_labels", description=__doc__)
-    parser.add_argument("--trials", type=int, default=24, help="a row; a quarter for the largest")
+    parser.add_argument("--trials", type=int, default=20, help="a row; a quarter for the largest")
     parser.add_argument("--shapes", nargs="+", choices=list(DELAYS), default=UNTUNED)
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--only", choices=["accuracy", "alarms"])

@@ -1,7 +1,6 @@
 """Rules for alarming on a flagged rate. Each takes the counts, and says which steps fire."""
 
 import functools
-import os
 import subprocess
 from pathlib import Path
 
@@ -12,11 +11,6 @@ from harness import CUTOFFD
 
 WEEK = 7 * STEPS_PER_DAY
 REFERENCE = 14 * STEPS_PER_DAY
-os.environ |= {
-    "NML_DISABLE_USAGE_LOGGING": "1",
-    "DO_NOT_TRACK": "1",
-    "EVIDENTLY_DISABLE_TELEMETRY": "1",
-}
 
 
 def cutoffd(flagged: np.ndarray, events: np.ndarray) -> np.ndarray:

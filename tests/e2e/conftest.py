@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.broker import Broker
-from harness.daemon import Daemon, cutoffd, write_config
+from harness.daemon import Daemon, Process, cutoffd, write_config
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +14,20 @@ def broker(tmp_path_factory):
     broker = Broker(tmp_path_factory.mktemp("kafka"))
     yield broker
     broker.stop()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    demo = Process(tmp_path_factory.mktemp("demo") / "log", "demo", "--listen", "127.0.0.1:0")
+    yield demo
+    assert demo.stop(signal.SIGINT) == 0
+
+
+@pytest.fixture(scope="session")
+def told(demo):
+    """The demo, once its story is over."""
+    demo.wait_for_log("4. The fix")
+    return demo
 
 
 @pytest.fixture

@@ -12,14 +12,7 @@ import pytest
 
 from harness import DAY, ROOT
 from harness.configs import monitor, simulated_monitor
-from harness.daemon import Process, cutoffd, figures, row, write_config
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    demo = Process(tmp_path_factory.mktemp("demo") / "log", "demo", "--listen", "127.0.0.1:0")
-    yield demo
-    assert demo.stop(signal.SIGINT) == 0
+from harness.daemon import cutoffd, figures, row, write_config
 
 
 def request(process, method, path):

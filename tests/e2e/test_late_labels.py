@@ -43,7 +43,9 @@ def test_this_weeks_precision_is_known_with_and_without_evasion(tmp_path, evasio
 
 def test_the_delay_curve_is_learned_apart_for_flagged_events(tmp_path):
     report = Trial(days=90).run(tmp_path, with_truth=False)
-    curves = {c["flagged"]: dict(zip(c["age"], c["share"], strict=True)) for c in report["label_delays"]}
+    curves = {
+        c["flagged"]: dict(zip(c["age"], c["share"], strict=True)) for c in report["label_delays"]
+    }
     for days, share in [(14, 0.41), (30, 0.66)]:
         assert curves[False][days * DAY] == pytest.approx(share / 0.86, abs=0.03)
         reviewed_or_disputed = (0.6 + 0.4 * share) / (0.6 + 0.4 * 0.86)

@@ -1,6 +1,5 @@
 """From the real broker, through cutoffd, Prometheus and Alertmanager, to a webhook."""
 
-import contextlib
 import json
 import re
 import subprocess
@@ -11,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import yaml
 
-from harness import HOUR, ROOT, free_port, wait_for
+from harness import HOUR, ROOT, free_port, running, wait_for
 from harness.configs import monitor
 from harness.daemon import write_config
 
@@ -45,15 +44,6 @@ def webhook():
         threading.Thread(target=server.serve_forever).start()
         yield server
         server.shutdown()
-
-
-@contextlib.contextmanager
-def running(log, *command):
-    with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
 
 
 def test_a_shift_pages_once_for_two_replicas(broker, run, webhook, tmp_path):

@@ -1,8 +1,11 @@
 """Drives the built binary and a real broker, for the end-to-end tests and the benchmarks."""
 
+import contextlib
 import os
 import socket
+import subprocess
 import time
+import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,3 +28,18 @@ def wait_for(condition, what, seconds=120, pause=0.05):
             raise TimeoutError(f"still waiting for {what}")
         time.sleep(pause)
     return value
+
+
+@contextlib.contextmanager
+def running(log, *command):
+    with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def fetch(url, **headers):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(urllib.request.Request(url, headers=headers), timeout=60) as response:
+        return response.read().decode()

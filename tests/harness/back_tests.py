@@ -57,7 +57,11 @@ class BackTest:
             chosen = (scored >= end - int(self.window[:-1]) * DAY) & (scored < end)
             chosen &= in_time | self.defaults_only
             y, flagged = positive[chosen], score[chosen] >= self.threshold
-            truth = {"positives": y.sum(), "precision": y[flagged].mean(), "recall": flagged[y].mean()}
+            truth = {
+                "positives": y.sum(),
+                "precision": y[flagged].mean(),
+                "recall": flagged[y].mean(),
+            }
             truth["roc_auc"] = roc_auc_score(y, score[chosen])
             so_far = y & (labeled[chosen] < end)
             truth["silence"] = so_far[flagged].mean()
@@ -66,7 +70,11 @@ class BackTest:
 
 
 HOTEL = BackTest(
-    "hotel_cancellations.csv.gz", 0.5, "30d", 365, False,
+    "hotel_cancellations.csv.gz",
+    0.5,
+    "30d",
+    365,
+    False,
     ["2016-07-01", "2016-09-01", "2016-11-01", "2017-01-01", "2017-03-01", "2017-05-01"],
 )
 LOANS = BackTest(

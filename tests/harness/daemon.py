@@ -4,12 +4,11 @@ import json
 import re
 import signal
 import subprocess
-import urllib.request
 
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from harness import CUTOFFD, wait_for
+from harness import CUTOFFD, fetch, wait_for
 
 
 def cutoffd(*arguments, status=0, **options):
@@ -84,10 +83,7 @@ class Process:
         return self.process.wait(60)
 
     def get(self, path):
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            self.url + path, timeout=60
-        ) as response:
-            return response.read().decode()
+        return fetch(self.url + path)
 
     def metrics(self):
         return Metrics(self.get("/metrics"))

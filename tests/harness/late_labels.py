@@ -23,12 +23,14 @@ def curve_of(distribution):
     return {f"{d}d": round(float(distribution.cdf(d)), 5) for d in [*range(1, 61), 90, 120]}
 
 
-# The first is one processor's published curve, and the only one that the method was tuned on.
+# The first is one processor's published curve, which the method was tuned on.
 DELAYS = {
     "published": {"14d": 0.41, "30d": 0.66, "60d": 0.86},
     "log-normal": curve_of(stats.lognorm(0.8, scale=20)),
     "exponential": curve_of(stats.expon(scale=15)),
     "statements": curve_of(stats.weibull_min(2.2, loc=3, scale=28)),
+    "gamma": curve_of(stats.gamma(1.7, scale=14)),
+    "two waves": {"1d": 0.02, "4d": 0.25, "25d": 0.4, "35d": 0.85, "60d": 0.95},
 }
 
 
@@ -46,7 +48,12 @@ class Trial:
 
     def monitor(self):
         sources = [{"name": name, "where": {"source": name}} for name in ("review", "report")]
-        labels = {"sources": sources, "unlabeled": "negative", "blocked": "never", "maturity": "60d"}
+        labels = {
+            "sources": sources,
+            "unlabeled": "negative",
+            "blocked": "never",
+            "maturity": "60d",
+        }
         return monitor(
             scores=self.scores,
             labels=labels | self.labels,
@@ -57,7 +64,15 @@ class Trial:
     def run(self, folder, with_truth=True):
         """Returns the report at the end, and keeps the truth."""
         self.end = END + self.seed * 4001  # Each at another time of day.
-        command = ["simulate", "--end", self.end, "--duration", f"{self.days}d", "--seed", self.seed]
+        command = [
+            "simulate",
+            "--end",
+            self.end,
+            "--duration",
+            f"{self.days}d",
+            "--seed",
+            self.seed,
+        ]
         command += ["--rate", self.frauds_a_day / FRAUD_RATE / DAY, "--fraud-rate", FRAUD_RATE]
         command += ["--separation", 1.8, "--review-from", THRESHOLD, "--reviewed", self.reviewed]
         command += self.options

@@ -7,7 +7,8 @@
 
 namespace cutoffd::http {
 
-// Answers /api/v1/curve. `query` is empty or begins with '?'. It waits for the engine.
+// The requests that wait for the engine. `query` is empty or begins with '?'.
 [[nodiscard]] Response CurveResponse(Mailbox& mailbox, std::string_view query);
+[[nodiscard]] Response FlaggedResponse(Mailbox& mailbox, std::string_view query);
 
 }  // namespace cutoffd::http

@@ -1,4 +1,4 @@
-#include "daemon/http/curve.h"
+#include "daemon/http/questions.h"
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -9,13 +9,13 @@
 #include "config/timestamp.h"
 #include "config/values.h"
 #include "daemon/decode/text.h"
+#include "daemon/engine/engine.h"
 #include "daemon/export/json_writer.h"
+#include "daemon/export/page_json.h"
 #include "daemon/export/report_json.h"
 
 namespace cutoffd::http {
 namespace {
-
-constexpr const char* kJson = "application/json";
 
 std::string PercentDecoded(std::string_view text) {
   std::string out;
@@ -106,18 +106,41 @@ Response Failure(unsigned status, std::string_view cause) {
   return {status, kJson, json.Finish()};
 }
 
-}  // namespace
-
-Response CurveResponse(Mailbox& mailbox, std::string_view query) try {
+// `read` takes its own parameters, and gives what to ask the monitor. `write` makes JSON of that.
+Response Respond(Mailbox& mailbox, std::string_view query, const auto& read,
+                 const auto& write) try {
   Parameters parameters(query);
-  std::string monitor = parameters.Text("monitor").value_or("");
-  Question question = ReadQuestion(parameters);
+  auto errand = [monitor = parameters.Text("monitor").value_or(""),
+                 ask = read(parameters)](Engine& engine) {
+    const bool only = monitor.empty() && engine.Intakes().size() == 1;
+    Intake* intake = only ? engine.Intakes()[0].get() : engine.Find(monitor);
+    if (intake == nullptr) throw BadQuestion("`monitor` must name one of the monitors");
+    return ask(*intake);
+  };
   parameters.RefuseTheRest();
-  const std::optional<Inquiry> inquiry = mailbox.Ask(std::move(monitor), std::move(question));
-  if (!inquiry) return Failure(503, "the engine is busy or stopping; try again");
-  return {200, kJson, AnswerJson(*inquiry, AnswerTo(*inquiry))};
+  const auto reply = mailbox.Ask(std::move(errand));
+  return reply ? Response{200, kJson, write(*reply)}
+               : Failure(503, "the engine is busy or stopping; try again");
 } catch (const BadQuestion& bad) {
   return Failure(400, bad.what());
+}
+
+}  // namespace
+
+Response CurveResponse(Mailbox& mailbox, std::string_view query) {
+  const auto read = [](Parameters& parameters) {
+    return [question = ReadQuestion(parameters)](Intake& intake) { return intake.Ask(question); };
+  };
+  return Respond(mailbox, query, read,
+                 [](const Inquiry& inquiry) { return AnswerJson(inquiry, AnswerTo(inquiry)); });
+}
+
+Response FlaggedResponse(Mailbox& mailbox, std::string_view query) {
+  const auto read = [](Parameters& parameters) {
+    return [segment = parameters.Text("segment").value_or(std::string(kAllSegmentName))](
+               Intake& intake) { return intake.Hours(segment); };
+  };
+  return Respond(mailbox, query, read, FlaggedJson);
 }
 
 }  // namespace cutoffd::http

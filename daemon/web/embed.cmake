@@ -1,0 +1,6 @@
+file(READ ${CMAKE_CURRENT_LIST_DIR}/index.html page)
+file(READ style.css style)
+file(READ main.js script)
+string(REPLACE "/*STYLE*/" "${style}" page "${page}")
+string(REPLACE "/*SCRIPT*/" "${script}" page "${page}")
+file(WRITE page.inc "R\"page(${page})page\"\n")
