@@ -1,5 +1,6 @@
 #include "config/field_path.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
@@ -33,6 +34,17 @@ std::vector<std::string> DottedSteps(std::string_view rest) {
 }
 
 }  // namespace
+
+FieldPath FieldPath::Of(std::vector<std::string> steps) {
+  std::string text = absl::StrJoin(steps, ".");
+  if (const auto dotted = Parse(text);
+      !dotted || dotted->place != Place::kBody || dotted->steps != steps) {
+    text.clear();
+    for (const std::string& step : steps)
+      text += '/' + absl::StrReplaceAll(step, {{"~", "~0"}, {"/", "~1"}});
+  }
+  return {std::move(text), Place::kBody, std::move(steps)};
+}
 
 std::optional<FieldPath> FieldPath::Parse(std::string_view text) {
   constexpr std::string_view kHeader = "kafka:header:";

@@ -21,6 +21,8 @@ struct FieldPath {
   [[nodiscard]] static FieldPath Named(const std::string& key) {
     return {key, Place::kBody, {key}};
   }
+  // Of these keys, spelled so that Parse gives them back.
+  [[nodiscard]] static FieldPath Of(std::vector<std::string> steps);
   // A dotted path, a JSON Pointer, `kafka:key`, `kafka:timestamp` or `kafka:header:NAME`.
   [[nodiscard]] static std::optional<FieldPath> Parse(std::string_view text);
 };

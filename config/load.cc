@@ -1,5 +1,6 @@
 #include "config/load.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
@@ -19,7 +20,6 @@ namespace cutoffd {
 namespace config {
 namespace {
 
-constexpr size_t kMaxFileBytes = 1 << 20;
 constexpr size_t kMaxMonitors = 64;
 
 // Changing any of these would lose records or count them twice.
@@ -49,6 +49,30 @@ std::vector<KafkaProperty> ReadProperties(const Node& node) {
   return properties;
 }
 
+RegistrySettings ReadRegistry(const Node& node) {
+  RegistrySettings registry;
+  // These errors do not show the value, which may be a secret.
+  const auto text = [](std::string_view key, std::string& value) {
+    return Setting{key, [&value](const Node& n) { value = Text(n); }};
+  };
+  const auto read_url = [&](const Node& n) {
+    registry.url = Text(n);
+    if (!registry.url.starts_with("http://") && !registry.url.starts_with("https://"))
+      n.Fail("expected a URL that begins with http:// or https://");
+  };
+  if (node.kind == Node::Kind::kScalar)
+    node.Fail("expected a map, as in {url: \"https://registry:8081\"}");
+  ReadSection(node, "schema_registry",
+              {{"url", read_url, "where the registry is"},
+               text("username", registry.username),
+               text("password", registry.password),
+               text("token_file", registry.token_file),
+               text("ca_file", registry.ca_file),
+               text("certificate_file", registry.certificate_file),
+               text("key_file", registry.key_file)});
+  return registry;
+}
+
 KafkaSettings ReadKafka(const Node& node) {
   KafkaSettings kafka;
   const auto read_brokers = [&](const Node& brokers) {
@@ -59,7 +83,9 @@ KafkaSettings ReadKafka(const Node& node) {
   ReadSection(node, "kafka",
               {{"brokers", read_brokers, "where Kafka is, as in [localhost:9092]"},
                {"group_id", [&](const Node& n) { kafka.group_id = Text(n); }},
-               {"properties", [&](const Node& n) { kafka.properties = ReadProperties(n); }}});
+               {"properties", [&](const Node& n) { kafka.properties = ReadProperties(n); }},
+               {"oauth_token_file", [&](const Node& n) { kafka.oauth_token_file = Text(n); }},
+               {"schema_registry", [&](const Node& n) { kafka.registry = ReadRegistry(n); }}});
   return kafka;
 }
 
@@ -82,6 +108,27 @@ void ReadHttp(const Node& node, Settings& settings) {
   ReadSection(node, "http", {{"listen", read_listen}});
 }
 
+// A topic is parsed once, for all who read it.
+void CheckEncodings(const Node& node, const Settings& settings) {
+  std::map<std::string, Encoding> by_topic;
+  for (const MonitorSettings& monitor : settings.monitors) {
+    for (const StreamSettings* stream : monitor.Streams()) {
+      const Encoding& encoding = stream->encoding;
+      if (by_topic.try_emplace(stream->topic, encoding).first->second != encoding) {
+        node.Fail(fmt::format(
+            "the topic {} must have the same `format`, `schema` and `message` wherever it is named",
+            stream->topic));
+      }
+      if (encoding.format != Format::kJson && encoding.schema_file.empty() &&
+          settings.kafka.value().registry.url.empty()) {
+        node.Fail(
+            fmt::format("`format: {}` needs `kafka.schema_registry`, or a `schema` file beside it",
+                        Name(encoding.format)));
+      }
+    }
+  }
+}
+
 void ReadMonitors(const Node& node, Settings& settings) {
   for (const Node& item : Items(node)) {
     if (settings.monitors.size() == kMaxMonitors) {
@@ -94,6 +141,7 @@ void ReadMonitors(const Node& node, Settings& settings) {
                             earlier.location));
     }
     settings.monitors.push_back(std::move(monitor));
+    if (settings.kafka) CheckEncodings(item, settings);
   }
 }
 
@@ -122,17 +170,29 @@ Settings ReadSettings(const config::Node& root) {
   return settings;
 }
 
-Settings LoadSettings(const std::string& file) {
-  std::string text(config::kMaxFileBytes + 1, '\0');
+std::string ReadSmallFile(const std::string& file) {
+  constexpr size_t kMaxBytes = 1 << 20;
+  std::string text(kMaxBytes + 1, '\0');
   std::ifstream in(file, std::ios::binary);
   text.resize(in.read(text.data(), std::ssize(text)).gcount());
-  if (text.size() > config::kMaxFileBytes) {
-    throw UsageError(fmt::format("{}: a config may be at most 1 MiB", file));
-  }
-  if (!in.eof()) {
+  if (text.size() > kMaxBytes) throw UsageError(fmt::format("{} may be at most 1 MiB", file));
+  if (!in.eof())
     throw UsageError(
         fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
-  }
+  return text;
+}
+
+std::string ReadSecret(const std::string& file) {
+  std::string secret = ReadSmallFile(file);
+  absl::StripAsciiWhitespace(&secret);
+  if (secret.empty() || std::ranges::any_of(secret, absl::ascii_iscntrl))
+    throw UsageError(fmt::format("{} must hold one line of text", file));
+  return secret;
+}
+
+Settings LoadSettings(const std::string& file) {
+  std::string text = ReadSmallFile(file);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return ReadSettings(config::ParseYaml(text, file));
 }
 

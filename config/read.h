@@ -19,7 +19,10 @@ void ReadAlerts(const Node& node, AlertSpec& spec);
 [[nodiscard]] std::vector<Span> ReadSpecialPeriods(const Node& node, const std::string& zone);
 
 [[nodiscard]] std::string Topic(const Node& node);
-void ReadFormat(const Node& node);
+[[nodiscard]] Format ReadFormat(const Node& node);
+// Relative to the config's folder.
+[[nodiscard]] std::string SchemaFile(const Node& node, const Encoding& encoding);
+[[nodiscard]] std::string MessageName(const Node& node, const Encoding& encoding);
 [[nodiscard]] std::vector<Condition> ReadWhere(const Node& node);
 // A number within the range of the scores.
 [[nodiscard]] double Score(const Node& node, const ScoreSettings& scores);

@@ -27,6 +27,7 @@ void SeparateClasses(const Node& node, SourceSpec& spec) {
 void ReadSource(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   SourceSettings source;
   SourceSpec spec;
+  Encoding& encoding = source.stream.encoding;
   const auto read_fields = [&](const Node& fields) {
     ReadSection(fields, "source.fields",
                 {{"id", [&](const Node& n) { source.stream.id = Field(n); }},
@@ -47,7 +48,9 @@ void ReadSource(const Node& node, bool needs_topics, MonitorSettings& monitor) {
               {{"topic", [&](const Node& n) { spec.name = source.stream.topic = Topic(n); },
                 needs_topics ? "the topic that carries the labels" : ""},
                {"name", [&](const Node& n) { spec.name = Text(n); }},
-               {"format", ReadFormat},
+               {"format", [&](const Node& n) { encoding.format = ReadFormat(n); }},
+               {"schema", [&](const Node& n) { encoding.schema_file = SchemaFile(n, encoding); }},
+               {"message", [&](const Node& n) { encoding.message = MessageName(n, encoding); }},
                {"where", [&](const Node& n) { source.stream.where = ReadWhere(n); }},
                {"fields", read_fields},
                {"positive", [&](const Node& n) { spec.positive = Values(n); }},

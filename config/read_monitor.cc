@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 #include "config/read.h"
@@ -28,6 +29,7 @@ void ReadRange(const Node& node, ScoreSettings& scores) {
 
 void ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   ScoreSettings& scores = monitor.scores;
+  Encoding& encoding = scores.stream.encoding;
   const auto read_fields = [&](const Node& fields) {
     ReadSection(fields, "scores.fields",
                 {{"id", [&](const Node& n) { scores.stream.id = Field(n); }},
@@ -47,7 +49,9 @@ void ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   ReadSection(node, "scores",
               {{"topic", [&](const Node& n) { scores.stream.topic = Topic(n); },
                 needs_topics ? "the topic that carries the scores" : ""},
-               {"format", ReadFormat},
+               {"format", [&](const Node& n) { encoding.format = ReadFormat(n); }},
+               {"schema", [&](const Node& n) { encoding.schema_file = SchemaFile(n, encoding); }},
+               {"message", [&](const Node& n) { encoding.message = MessageName(n, encoding); }},
                {"where", [&](const Node& n) { scores.stream.where = ReadWhere(n); }},
                {"fields", read_fields},
                {"scale", read_scale},
@@ -126,7 +130,22 @@ std::string Topic(const Node& node) {
   return topic;
 }
 
-void ReadFormat(const Node& node) { Choice(node, {"json"}); }
+Format ReadFormat(const Node& node) {
+  return static_cast<Format>(
+      Choice(node, {Name(Format::kJson), Name(Format::kAvro), Name(Format::kProtobuf)}));
+}
+
+std::string SchemaFile(const Node& node, const Encoding& encoding) {
+  if (encoding.format == Format::kJson)
+    node.Fail("this needs `format: avro` or `format: protobuf`");
+  return std::filesystem::path(node.document->file).parent_path() / Text(node);
+}
+
+std::string MessageName(const Node& node, const Encoding& encoding) {
+  if (encoding.format != Format::kProtobuf || encoding.schema_file.empty())
+    node.Fail("this needs `format: protobuf` and a `schema` file");
+  return Text(node);
+}
 
 std::vector<Condition> ReadWhere(const Node& node) {
   std::vector<Condition> conditions;

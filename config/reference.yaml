@@ -10,6 +10,15 @@ kafka:                              # `run` needs this and `state`; `replay` nee
   group_id: cutoffd                 # The default. Offsets are committed to it only for lag tools.
   properties:                       # Handed to librdkafka.
     client.rack: eu-west-1a
+  oauth_token_file: /run/kafka/token    # For OAUTHBEARER. Read again each minute, and before it expires.
+  schema_registry:                  # Confluent-compatible; for avro and protobuf. Only `url` is required.
+    url: https://registry:8081
+    username: cutoffd
+    password: change-me             # Better "${REGISTRY_PASSWORD}".
+    token_file: /run/registry/token # A bearer token, in place of those two.
+    ca_file: /etc/cutoffd/ca.pem    # Default: the system's authorities.
+    certificate_file: /etc/cutoffd/client.pem   # For mutual TLS, with the next.
+    key_file: /etc/cutoffd/client.key
 
 state:
   dir: /var/lib/cutoffd             # The only copy of the pending ids. Created if missing.
@@ -23,7 +32,9 @@ monitors:                           # One for each model; at most 64.
 
     scores:
       topic: fraud.scores
-      format: json                  # The default, and the only one.
+      format: protobuf              # json (the default), avro or protobuf. The same wherever the topic is named.
+      schema: examples/fraud.proto  # A file, relative to this one. Default: ask the registry.
+      message: fraud.Score          # Of that file. Default: its first.
       where: {model: [card, card-eu]}   # Other records are skipped. Letter case is ignored.
       fields:
         id: txn.id                  # Default: id.
@@ -39,7 +50,9 @@ monitors:                           # One for each model; at most 64.
       sources:                      # A later source outranks an earlier one; at most 16.
         - topic: fraud.reviews      # May be the scores' topic.
           name: reviews             # In metrics and in the state. Default: the topic.
-          format: json
+          format: protobuf
+          schema: examples/fraud.proto
+          message: fraud.Review
           where: {state: closed}
           fields:
             id: txn_id              # Default: id.
@@ -112,6 +125,9 @@ monitors:                           # One for each model; at most 64.
   - name: card-fraud-shadow         # A shadow model is a second monitor. The topics are read once.
     scores:
       topic: fraud.scores
+      format: protobuf
+      schema: examples/fraud.proto
+      message: fraud.Score
       fields: {id: txn.id, score: shadow_score}
     labels:
       sources: [{topic: fraud.chargebacks, every_record: positive}]

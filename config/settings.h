@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,9 +18,26 @@ struct Condition {
   std::vector<std::string> values;
 };
 
+enum class Format : uint8_t { kJson, kAvro, kProtobuf };
+
+[[nodiscard]] constexpr std::string_view Name(Format format) {
+  constexpr std::array<std::string_view, 3> kNames = {"json", "avro", "protobuf"};
+  return kNames.at(static_cast<size_t>(format));
+}
+
+// How a topic's records are written.
+struct Encoding {
+  Format format = Format::kJson;
+  std::string schema_file;  // Without one, schemas come from the registry.
+  std::string message;      // Of a .proto file. Empty for its first.
+
+  bool operator==(const Encoding&) const = default;
+};
+
 // What scores and labels have in common.
 struct StreamSettings {
   std::string topic;  // May be empty in a config without `kafka`.
+  Encoding encoding;
   std::vector<Condition> where;
   FieldPath id = FieldPath::Named("id");
   FieldPath timestamp = FieldPath::Named("timestamp");
@@ -57,6 +75,13 @@ struct MonitorSettings {
   std::vector<SourceSettings> sources;  // One for each of the spec's sources.
   std::string timezone = "UTC";
   std::string location;  // As in "cutoffd.yaml:12", for faults that are found later.
+
+  // That of the scores, and then each source's.
+  [[nodiscard]] std::vector<const StreamSettings*> Streams() const {
+    std::vector<const StreamSettings*> streams{&scores.stream};
+    for (const SourceSettings& source : sources) streams.push_back(&source.stream);
+    return streams;
+  }
 };
 
 struct KafkaProperty {
@@ -66,10 +91,22 @@ struct KafkaProperty {
   std::string location;
 };
 
+struct RegistrySettings {
+  std::string url;  // Empty if there is none. It may hold a password.
+  std::string username;
+  std::string password;
+  std::string token_file;
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+};
+
 struct KafkaSettings {
   std::string brokers;  // Separated by commas.
   std::string group_id = "cutoffd";
   std::vector<KafkaProperty> properties;
+  std::string oauth_token_file;
+  RegistrySettings registry;
 };
 
 struct StateSettings {

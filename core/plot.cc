@@ -114,6 +114,10 @@ Plot PlotOf(const Evidence& evidence, std::span<const PointSpec> points, size_t 
       resolution > 0 ? Landmarks(evidence, figures, plot.histogram, resolution)
                      : std::vector<double>();
   plot.curve = Curve(evidence, points, tier, thresholds);
+  const auto nothing = [&](std::span<const PointSpec> priced) {
+    return Curve(evidence, priced, tier, std::array{HUGE_VAL})[0].cost;
+  };
+  plot.cost_of_flagging_nothing = nothing(points);
   const auto slopes = [&](const Costs& unit) {
     std::vector<PointSpec> priced(points.begin(), points.end());
     priced.resize(std::max<size_t>(priced.size(), 1));
@@ -125,6 +129,7 @@ Plot PlotOf(const Evidence& evidence, std::span<const PointSpec> points, size_t 
     std::vector<double> costs;
     for (const Cut& cut : Curve(evidence, priced, tier, thresholds))
       costs.push_back(cut.cost.value());
+    costs.push_back(nothing(priced).value());
     return costs;
   };
   plot.per_false_positive = slopes({.false_positive = {.fixed = 1}});

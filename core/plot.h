@@ -18,8 +18,9 @@ struct ScoreHistogram {
 // What it takes to draw one tier's curves, and to price them at other costs.
 struct Plot {
   std::vector<Cut> curve;
-  // What one more unit of each would add to each cut's cost: of the tier's fixed false-positive
-  // cost, and of the fixed and the per-amount cost of a miss.
+  std::optional<double> cost_of_flagging_nothing;
+  // What one more unit of each would add to each cut's cost, and last to that of flagging nothing:
+  // of the tier's fixed false-positive cost, and of the fixed and the per-amount cost of a miss.
   std::vector<double> per_false_positive;
   std::vector<double> per_false_negative;
   std::vector<double> per_missed_amount;

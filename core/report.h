@@ -110,6 +110,7 @@ struct DelayReport {
   bool flagged = false;
   double reports = 0;
   double prior_share = 0;
+  double after_maturity = 0;  // The share that comes on top of those, by the horizon.
   std::vector<std::pair<Duration, double>> shares;  // By age.
 };
 

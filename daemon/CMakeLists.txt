@@ -4,13 +4,20 @@ add_library(cutoffd_daemon STATIC
   commands/command_line.cc
   commands/demo.cc
   commands/evaluate.cc
+  commands/init.cc
   commands/replay.cc
   commands/run.cc
   commands/simulate.cc
+  decode/avro.cc
+  decode/avro_schema.cc
   decode/event_decoder.cc
+  decode/field_tree.cc
   decode/json.cc
+  decode/protobuf.cc
+  decode/protobuf_schema.cc
   decode/record.cc
   decode/text.cc
+  decode/value_text.cc
   engine/engine.cc
   engine/intake.cc
   engine/mailbox.cc
@@ -36,12 +43,18 @@ add_library(cutoffd_daemon STATIC
   files/gzip_file.cc
   files/progress_line.cc
   files/record_file.cc
+  files/spelling.cc
+  http/client.cc
   http/questions.cc
   http/routes.cc
   http/server.cc
   kafka/client.cc
+  kafka/message_reader.cc
+  kafka/oauth.cc
   kafka/partition.cc
   kafka/producer.cc
+  kafka/registry.cc
+  kafka/sampler.cc
   kafka/source.cc
   kafka/watcher.cc
   log.cc
@@ -49,6 +62,10 @@ add_library(cutoffd_daemon STATIC
   replay/pictures.cc
   replay/replay.cc
   service.cc
+  setup/draft.cc
+  setup/guess.cc
+  setup/preview.cc
+  setup/sample.cc
   signals.cc
   simulate/payment.cc
   simulate/story.cc
@@ -62,7 +79,7 @@ add_library(cutoffd_daemon STATIC
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
-          simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
+          PkgConfig::curl PkgConfig::protobuf simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
 target_include_directories(cutoffd_daemon SYSTEM
   PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cutoffd_daemon PRIVATE CUTOFFD_VERSION="${PROJECT_VERSION}")

@@ -58,8 +58,8 @@ Service::Service(SettingsLoader load, std::function<Now()> clock)
 Service::~Service() { mailbox_.Close(); }
 
 void Service::Connect() {
-  source_ = std::make_unique<kafka::Source>(settings_.kafka.value(),
-                                            TopicFeed::ForAll(engine_.Intakes()));
+  source_ = std::make_unique<kafka::Source>(
+      settings_.kafka.value(), TopicFeed::ForAll(engine_.Intakes(), settings_.kafka->registry));
   // At once, so that the stored meaning is that of the running config, and a disk that cannot be
   // written shows now.
   Checkpoint();

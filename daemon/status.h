@@ -15,6 +15,7 @@ struct TopicStatus {
   std::string name;
   std::optional<int64_t> lag_records;  // None while the topic is missing, or a leader is silent.
   int64_t lost_records = 0;
+  bool lacks_schema = false;
 };
 
 struct KafkaStatus {

@@ -17,6 +17,23 @@ constexpr double kLevelPrior = 5;
 constexpr double kCurvePrior = 10;
 constexpr double kGroupPrior = 1;
 
+struct Reports {
+  size_t cohort = 0;
+  DelayCell cell;
+  Mass mass;
+};
+
+ByDelay PlacesOf(std::span<const Reports> reports, size_t source, size_t buckets) {
+  std::vector<Mass> sums(buckets);
+  for (const Reports& own : reports) {
+    if (own.cell.source == source) sums[own.cell.bucket] += own.mass;
+  }
+  ByDelay places;
+  for (const Mass& sum : sums)
+    places.push_back(sum.EffectiveCount() < 3 ? 0.5 : sum.amount / sum.weight);
+  return places;
+}
+
 // Reports by cohort, source and delay.
 class Triangle {
  public:
@@ -27,16 +44,21 @@ class Triangle {
     for (const SourceSpec& source : spec.sources)
       patience = std::max(patience, source.expect_every.value_or(patience));
     const std::span<const LabelTimes> times = history.LabelTimesOfSources();
-    for (size_t id = 0; id < std::max(times.size(), spec.sources.size()); ++id) {
-      AddSource((id < times.size() ? times[id] : LabelTimes()).AsOf(history.Clock(), patience));
-    }
+    std::vector<Reports> reports;
     for (size_t d = 0; d < cohorts.size(); ++d) {
       for (const auto& [code, tally] :
            SumPacked(history.Quality().Histograms(kDelaySegment, cohorts[d].slice))) {
         const DelayCell cell = DelayCell::FromCode(code);
-        if (cell.positive == (of_class == kPositives)) Count(d, cell, tally.ToMass());
+        const bool hidden = cell.blocked && spec.unlabeled == Unlabeled::kNegative;
+        if (cell.positive == (of_class == kPositives) && cell.bucket < buckets_ && !hidden)
+          reports.push_back({d, cell, tally.ToMass()});
       }
     }
+    for (size_t id = 0; id < std::max(times.size(), spec.sources.size()); ++id) {
+      AddSource({(id < times.size() ? times[id] : LabelTimes()).RhythmAt(history.Clock(), patience),
+                 PlacesOf(reports, id, buckets_)});
+    }
+    for (const auto& [cohort, cell, mass] : reports) Count(cohort, cell, mass);
   }
 
   [[nodiscard]] size_t Buckets() const { return buckets_; }
@@ -48,7 +70,7 @@ class Triangle {
     Mass all;
     for (const size_t group : groups) all += gained_[group];
     std::vector<PartCurve> parts = Develop(groups, all.Unit(), start, firmness);
-    DelayCurve curve{.reports = all.EffectiveCount()};
+    DelayCurve curve{.final_age = spec_->FinalAge(), .reports = all.EffectiveCount()};
     const double final_age = Seconds(spec_->FinalAge());
     double total = 0;
     for (size_t id = 0; id < parts.size(); ++id) {
@@ -80,41 +102,41 @@ class Triangle {
       ByDelay due = shares;
       due.resize(DelayBucket(spec_->FinalAge()) + 1U);
       due.back() += SumUpTo(due, final_age) - std::accumulate(due.begin(), due.end(), 0.0);
-      curve.sources.push_back({sources_[id].as_of, std::move(shares), std::move(due)});
+      curve.sources.push_back({sources_[id].arrival, std::move(shares), std::move(due)});
     }
     return curve;
   }
 
  private:
   struct Source {
-    Time as_of;
+    Arrival arrival;
     std::vector<Reach> reach;  // For each cohort, within the buckets seen.
     size_t seen = 1;
     ByGroup<ByDelay> reports;
   };
 
-  void AddSource(Time as_of) {
+  void AddSource(const Arrival& arrival) {
     Source& source = sources_.emplace_back(
-        Source{.as_of = as_of, .reports = {ByDelay(buckets_), ByDelay(buckets_)}});
+        Source{.arrival = arrival, .reports = {ByDelay(buckets_), ByDelay(buckets_)}});
     ByDelay reached(buckets_);
     double events = 0;
     for (const Cohort& cohort : cohorts_) {
       const double weight = cohort.weight[kUnflagged] + cohort.weight[kFlagged];
       events += weight;
-      Reach(cohort.scored, as_of, buckets_).ForEach([&](size_t k, double elapsed) {
+      Reach(cohort.scored, arrival, buckets_).ForEach([&](size_t k, double elapsed) {
         reached[k] += weight * elapsed;
       });
     }
-    while (source.seen < buckets_ && reached[source.seen] > kShareToSeeAnAge * events)
-      ++source.seen;
+    for (size_t k = 1; k < buckets_; ++k) {
+      if (reached[k] > kShareToSeeAnAge * events) source.seen = k + 1;
+    }
     for (const Cohort& cohort : cohorts_)
-      source.reach.emplace_back(cohort.scored, as_of, source.seen);
+      source.reach.emplace_back(cohort.scored, arrival, source.seen);
   }
 
   void Count(size_t cohort, const DelayCell& cell, const Mass& mass) {
     Source& source = sources_.at(cell.source);
-    if (cell.bucket >= source.seen || (cell.blocked && spec_->unlabeled == Unlabeled::kNegative))
-      return;
+    if (cell.bucket >= source.seen) return;
     const size_t group = cell.flagged ? kFlagged : kUnflagged;
     const double net = cell.withdrawn ? -mass.weight : mass.weight;
     source.reports[group][cell.bucket] += net;

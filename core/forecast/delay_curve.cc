@@ -2,11 +2,33 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/window/delays.h"
 
 namespace cutoffd {
+
+namespace {
+
+// These two are integrals, over ages, of the share of a bucket's reports that have come.
+
+// The reports are spread evenly over the widest part of the bucket that has their mean place.
+double ElapsedUpTo(double age, double lower, double upper, double place) {
+  const double from = std::lerp(lower, upper, std::max(2 * place - 1, 0.0));
+  const double to = std::lerp(lower, upper, std::min(2 * place, 1.0));
+  if (age <= from) return 0;
+  return age < to ? std::pow(age - from, 2) / (2 * (to - from)) : age - (from + to) / 2;
+}
+
+// An event of this age at the last load can only have reports of that delay, or whole periods less.
+double LoadedUpTo(double age, double lower, double upper, double period) {
+  const auto beyond = [&](double edge) {
+    const double loads = std::floor((age - edge) / period);
+    return age > edge ? (loads + 1) * (age - edge - period * loads / 2) : 0;
+  };
+  return period * (beyond(lower) - beyond(upper)) / (upper - lower);
+}
+
+}  // namespace
 
 double SumUpTo(const ByDelay& values, double seconds) {
   const std::span<const double> edges = DelayEdges();
@@ -17,19 +39,19 @@ double SumUpTo(const ByDelay& values, double seconds) {
   return sum;
 }
 
-Reach::Reach(Span scored, Time as_of, size_t buckets) {
+Reach::Reach(Span scored, const Arrival& arrival, size_t buckets) {
   const std::span<const double> edges = DelayEdges().first(buckets);
-  const double youngest = Seconds(as_of - scored.end);
-  const double oldest = std::max(Seconds(as_of - scored.start), youngest + 1);
-  whole_ = std::ranges::upper_bound(edges, youngest) - edges.begin();
+  const double youngest = Seconds(arrival.as_of - scored.end);
+  const double oldest = std::max(Seconds(arrival.as_of - scored.start), youngest + 1);
+  const double period = Seconds(arrival.period);
+  whole_ = period > 0 ? (oldest >= 0 ? 1 : 0)
+                      : std::ranges::upper_bound(edges, youngest) - edges.begin();
   for (size_t k = whole_; k < buckets; ++k) {
     const double lower = edges[std::max<size_t>(k, 1) - 1];
     if (lower >= oldest) break;
-    // The integral, over ages, of the share of the bucket that has elapsed.
     const auto integral = [&](double age) {
-      if (age <= lower) return 0.0;
-      return age < edges[k] ? std::pow(age - lower, 2) / (2 * (edges[k] - lower))
-                            : age - (lower + edges[k]) / 2;
+      return period > 0 ? LoadedUpTo(age, lower, edges[k], period)
+                        : ElapsedUpTo(age, lower, edges[k], arrival.places[k]);
     };
     partial_.push_back((integral(oldest) - integral(youngest)) / (oldest - youngest));
   }
@@ -49,17 +71,21 @@ double DelayCurve::ByAge(Duration age) const {
 
 double DelayCurve::Reported(Span scored) const {
   double share = 0;
-  for (const Source& s : sources) share += Reach(scored, s.as_of, s.shares.size()).Of(s.shares);
+  for (const Source& s : sources) share += Reach(scored, s.arrival, s.shares.size()).Of(s.shares);
   return std::max(share, 0.0);
 }
 
 double DelayCurve::Pending(Span scored) const {
   double share = 0;
   for (const Source& s : sources) {
-    share += std::accumulate(s.due.begin(), s.due.end(), 0.0) -
-             Reach(scored, s.as_of, s.due.size()).Of(s.due);
+    Arrival final = s.arrival;
+    const Duration step = final.period > Duration() ? final.period : kDay;
+    final.as_of +=
+        step * (std::max(scored.end + 2 * final_age - final.as_of, Duration()) / step + 1);
+    share += Reach(scored, final, s.due.size()).Of(s.due) -
+             Reach(scored, s.arrival, s.due.size()).Of(s.due);
   }
-  return share;
+  return std::abs(share) > 1e-9 ? share : 0;
 }
 
 double DelayCurve::PendingError(double pending) const {

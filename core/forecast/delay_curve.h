@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/time.h"
+#include "core/window/label_times.h"
 
 namespace cutoffd {
 
@@ -13,12 +14,19 @@ using ByDelay = std::vector<double>;
 // The sum over the delays up to this many seconds, which are spread evenly within a bucket.
 [[nodiscard]] double SumUpTo(const ByDelay& values, double seconds);
 
+// How one source's labels arrive.
+struct Arrival : LabelTimes::Rhythm {
+  // Their mean place in each bucket, so that a fixed delay is not taken to be spread over one.
+  ByDelay places;
+};
+
 // The delays that have elapsed for some events, which are spread evenly over their span.
 class Reach {
  public:
-  Reach(Span scored, Time as_of, size_t buckets);
+  Reach(Span scored, const Arrival& arrival, size_t buckets);
 
-  // Calls `visit` with each bucket that has begun to elapse, and the share of it that has.
+  // Calls `visit` with each bucket that has begun to elapse, and the share of it that has. Loads
+  // give some events only certain delays, whose shares are then above 1.
   void ForEach(const auto& visit) const {
     for (size_t bucket = 0; bucket < whole_; ++bucket) visit(bucket, 1.0);
     for (size_t i = 0; i < partial_.size(); ++i) visit(whole_ + i, partial_[i]);
@@ -34,12 +42,13 @@ class Reach {
 // final age. Later labels take them above 1, and withdrawn ones count against.
 struct DelayCurve {
   struct Source {
-    Time as_of;
+    Arrival arrival;
     ByDelay shares;
     ByDelay due;  // The same, with none after the final age.
   };
 
   std::vector<Source> sources;
+  Duration final_age{};
   double reports = 0;        // That it was learned from, as an effective count.
   double variance = 0;       // Of the shares' sum, from chance in those.
   double assumed = 0;        // The share that lies at ages not yet seen,

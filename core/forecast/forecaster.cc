@@ -205,7 +205,8 @@ std::vector<DelayReport> Forecaster::Delays() const {
       const DelayCurve& curve = curves_[of_class][group];
       if (curve.reports == 0 && spec_->delay_curve.empty()) continue;
       DelayReport& report = reports.emplace_back(
-          DelayReport{of_class == kPositives, group == kFlagged, curve.reports, curve.assumed});
+          DelayReport{of_class == kPositives, group == kFlagged, curve.reports, curve.assumed,
+                      curve.ByAge(spec_->horizon) - curve.ByAge(spec_->FinalAge())});
       for (const Duration age : kAges) {
         if (age < spec_->FinalAge()) report.shares.emplace_back(age, curve.ByAge(age));
       }

@@ -29,4 +29,10 @@ uint16_t DelayBucket(Duration delay) {
                                edges.begin());
 }
 
+double PlaceInBucket(Duration delay) {
+  const std::span<const double> edges = DelayEdges();
+  const size_t k = DelayBucket(delay);
+  return k == 0 ? 1 : std::min((Seconds(delay) - edges[k - 1]) / (edges[k] - edges[k - 1]), 1.0);
+}
+
 }  // namespace cutoffd

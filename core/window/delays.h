@@ -16,8 +16,11 @@ inline constexpr SegmentId kDelaySegment = (1U << (64 - Cell::kBits)) - 1;
 // The buckets' numbers are stored, so the edges must never change.
 [[nodiscard]] std::span<const double> DelayEdges();
 [[nodiscard]] uint16_t DelayBucket(Duration delay);
+// From 0 at its lower edge to 1 at its upper one.
+[[nodiscard]] double PlaceInBucket(Duration delay);
 
-// Events that came to have an outcome, or lost it, by one source's labels of one delay.
+// Events that came to have an outcome, or lost it, by one source's labels of one delay. In place of
+// amounts, its tally sums their places in the bucket.
 struct DelayCell {
   uint16_t bucket = 0;
   uint16_t source = 0;

@@ -1,6 +1,7 @@
 #include "core/window/history.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/archive.h"
@@ -123,8 +124,9 @@ void History::CountTurns(const Scored& scored, const Turns& turns, int sign) {
                            .withdrawn = outcome == turn.from,
                            .flagged = scored.verdict.flagged != 0,
                            .blocked = scored.exposure == Exposure::kBlocked};
-      Tally tally = Tally::Of(scored);
-      tally.amount = 0;
+      const Tally tally =
+          Tally::Of({.weight = scored.weight,
+                     .amount = std::llround(PlaceInBucket(turn.delay) * kAmountUnit)});
       quality_.Add(scored.time, kDelaySegment, cell.Code(), sign > 0 ? tally : -tally);
     }
   }

@@ -13,9 +13,13 @@ class LabelTimes {
  public:
   void Note(Time time);
 
-  // The time up to which labels that came steadily would be about as many. It is never further
-  // behind the clock than `patience`, or than the source's own rhythm explains.
-  [[nodiscard]] Time AsOf(Time clock, Duration patience) const;
+  struct Rhythm {
+    Time as_of;
+    Duration period{};  // Between loads, if the labels are dated at those. Otherwise 0.
+bool unclear = false;  // It has had labels, but too seldom to tell.
+  };
+  // It is never further behind the clock than `patience`, or than its period explains.
+  [[nodiscard]] Rhythm RhythmAt(Time clock, Duration patience) const;
 
   auto Members() { return std::tie(newest_, hours_); }
 

@@ -1,18 +1,30 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "config/error.h"
 #include "config/load.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
-#include "daemon/kafka/source.h"
+#include "daemon/setup/preview.h"
 
 namespace cutoffd {
 
-void CheckCommand(const std::string& config) {
-  const Settings settings = LoadSettings(config);
-  if (settings.kafka) kafka::Source::Check(*settings.kafka);
+void CheckCommand(const CheckOptions& options) {
+  const Settings settings = LoadSettings(options.config);
+  if (settings.kafka) CheckKafkaSettings(settings);
+  if (options.sample > 0 && !settings.kafka)
+    throw UsageError(
+        "--sample reads topics, so the config needs `kafka`. For files, try `replay`.");
   const bool runs = settings.kafka && settings.state;
-  PrintResult(fmt::format("{} is valid{}\n", config,
+  PrintResult(fmt::format("{} is valid{}\n", options.config,
                           runs ? "." : " for `replay`; `run` also needs `kafka` and `state`."));
+  bool usable = true;
+  for (const MonitorSettings& monitor :
+       options.sample > 0 ? settings.monitors : std::vector<MonitorSettings>()) {
+    const Preview preview = PreviewMonitor(*settings.kafka, monitor, options.sample);
+    PrintResult(preview.text);
+    usable = usable && preview.usable;
+  }
+  if (!usable) throw std::runtime_error("none of a topic's sampled records can be used");
 }
 
 }  // namespace cutoffd

@@ -38,8 +38,44 @@ void AddDaemonCommands(CLI::App& app) {
   auto [demo, listen] = AddCommand(
       app, "demo", "Run the daemon on an embedded broker with simulated traffic", DemoCommand);
   demo.add_option("--listen", listen, "Where to serve HTTP [127.0.0.1:19707]")->type_name("ADDR");
-  auto [check, check_config] = AddCommand(app, "check", "Validate a config", CheckCommand);
-  AddConfig(check, check_config);
+  auto [check, o] =
+      AddCommand(app, "check", "Validate a config, and try it on the topics", CheckCommand);
+  AddConfig(check, o.config);
+  check.add_option("--sample", o.sample, "Decode and join the newest N records of each topic")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000'000));
+}
+
+void AddInit(CLI::App& app) {
+  auto [command, o] = AddCommand(
+      app, "init", "Sample topics or files, and print a config to start from", InitCommand);
+  command.add_option("scores,--scores", o.scores, "A file or, with --brokers, a topic")
+      ->required()
+      ->type_name("NAME");
+  command.add_option("--labels", o.labels, "Likewise, once for each source [the scores' own]")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  auto* brokers =
+      command.add_option("--brokers", o.brokers, "Where Kafka is")->type_name("HOST:PORT");
+  command.add_option("-X", o.properties, "For librdkafka; write a secret as '${VARIABLE}'")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->needs(brokers);
+  command.add_option("--oauth-token-file", o.oauth_token_file, "For OAUTHBEARER")
+      ->type_name("FILE")
+      ->needs(brokers);
+  command.add_option("--schema-registry", o.registry, "For Avro and Protobuf")
+      ->type_name("URL")
+      ->needs(brokers);
+  command.add_option("--unlabeled", o.unlabeled, "What an event with no label is [ask]")
+      ->type_name("negative|unknown");
+  command.add_option("--maturity", o.maturity, "How long labels take [ask, if negative]")
+      ->type_name("DURATION");
+  command.add_option("--blocked", o.blocked, "What is declined [ask, if negative]")
+      ->type_name("never|SCORE|FIELD=VALUE");
+  command.add_option("--sample", o.sample, "How many records of each to read [2000]")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100'000));
 }
 
 void AddReplay(CLI::App& app) {
@@ -167,6 +203,7 @@ int RunCommandLine(int argc, const char* const* argv) try {
   app.set_version_flag("--version", "cutoffd " CUTOFFD_VERSION);
   app.require_subcommand(1);
   AddDaemonCommands(app);
+  AddInit(app);
   AddReplay(app);
   AddEvaluate(app);
   AddSimulate(app);

@@ -12,9 +12,28 @@ namespace cutoffd {
 
 void RunCommand(const std::string& config);
 
-void CheckCommand(const std::string& config);
-
 void DemoCommand(const std::string& listen);
+
+struct CheckOptions {
+  std::string config;
+  int64_t sample = 0;
+};
+void CheckCommand(const CheckOptions& options);
+
+// Without brokers, the scores and labels are files.
+struct InitOptions {
+  std::string scores;
+  std::vector<std::string> labels;
+  std::string brokers;
+  std::vector<std::string> properties;
+  std::string oauth_token_file;
+  std::string registry;
+  std::string unlabeled;
+  std::string maturity;
+  std::string blocked;
+  size_t sample = 2000;
+};
+void InitCommand(const InitOptions& options);
 
 // Where to write them, if anywhere.
 struct PictureOptions {

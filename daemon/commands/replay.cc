@@ -9,6 +9,7 @@
 #include "daemon/engine/clocks.h"
 #include "daemon/export/report_json.h"
 #include "daemon/export/report_text.h"
+#include "daemon/log.h"
 #include "daemon/replay/pictures.h"
 #include "daemon/signals.h"
 
@@ -38,6 +39,9 @@ void ReplayCommand(const ReplayOptions& options) {
   Replay(monitor, job, Now::Read().wall, [&](Intake& intake) {
     const MonitorReport report = intake.Report(Refresh::kEverything);
     PrintResult(options.json ? ReportJson({&report, 1}) : ReportText(report));
+    if (options.json && report.counts.missing_amounts > 0)
+      log::Warning("{} score(s) have no usable amount, which counts as 0",
+                   report.counts.missing_amounts);
     const auto& [html, svg] = options.pictures;
     if (!html.empty()) WriteResult(html, ReportPage(intake, report));
     if (!svg.empty()) WriteResults(svg, ReportSvgs(intake, report));

@@ -4,6 +4,7 @@
 #include "daemon/log.h"
 #include "daemon/replay/unfinished.h"
 #include "daemon/service.h"
+#include "daemon/setup/preview.h"
 #include "daemon/signals.h"
 
 namespace cutoffd {
@@ -24,7 +25,7 @@ void RunCommand(const std::string& config) {
                       "starts it afresh",
                       settings.state->dir, *monitor));
     }
-    kafka::Source::Check(*settings.kafka);
+    CheckKafkaSettings(settings);
     return settings;
   });
   service.Run();

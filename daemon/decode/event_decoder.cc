@@ -14,6 +14,7 @@
 namespace cutoffd {
 namespace {
 
+using Kind = FieldTable::Kind;
 using Need = FieldTable::Need;
 
 // `values` are already Comparable.
@@ -39,6 +40,14 @@ void AppendSegmentValue(std::string_view value, std::string& out) {
 
 }  // namespace
 
+Roles Roles::OfTopic(const MonitorSettings& monitor, const std::string& topic) {
+  Roles roles{.scores = monitor.scores.stream.topic == topic};
+  for (size_t place = 0; place < monitor.sources.size(); ++place) {
+    if (monitor.sources[place].stream.topic == topic) roles.sources.push_back(place);
+  }
+  return roles;
+}
+
 bool EventDecoder::Test::Holds(const Record& record) const {
   return IsAmong(field.In(record), values);
 }
@@ -50,11 +59,12 @@ bool EventDecoder::Stream::Admits(const Record& record) const {
 EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin,
                            FieldTable& fields)
     : origin_(origin), zone_(ZoneNamed(monitor.timezone)) {
-  const auto field = [&](const FieldPath& path, Need need) {
-    return Field{fields.Add(path, need), path.text};
+  const auto field = [&](const FieldPath& path, Need need, Kind kind = Kind::kText) {
+    return Field{fields.Add(path, need, kind), path.text};
   };
   const auto stream = [&](const StreamSettings& settings, Need need, Need timestamp) {
-    Stream made{.id = field(settings.id, need), .timestamp = field(settings.timestamp, timestamp)};
+    Stream made{.id = field(settings.id, need),
+                .timestamp = field(settings.timestamp, timestamp, Kind::kTime)};
     for (const auto& [path, values] : settings.where) {
       made.where.push_back({field(path, need), values});
     }
@@ -65,19 +75,24 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     const ScoreSettings& settings = monitor.scores;
     Scores& scores =
         scores_.emplace(Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
-                               .score = field(settings.score, Need::kRequired),
+                               .score = field(settings.score, Need::kRequired, Kind::kNumber),
                                .blocked_from = settings.blocked_from,
                                .lowest = settings.lowest,
                                .highest = settings.highest});
-    if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected);
-    if (settings.weight) scores.weight = field(*settings.weight, Need::kExpected);
+    if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected, Kind::kNumber);
+    if (settings.weight)
+      scores.weight = field(*settings.weight, Need::kExpected, Kind::kOptionalNumber);
     for (const FieldPath& path : settings.segments) {
       scores.segments.push_back(field(path, Need::kExpected));
     }
     for (const PointSpec& point : monitor.spec.points) {
       const std::optional<FieldPath>& path = settings.threshold_fields[scores.points.size()];
       scores.points.push_back({point.threshold});
-      if (path) scores.points.back().field = field(*path, Need::kExpected);
+      if (path)
+        scores.points.back().field =
+            field(*path, Need::kExpected,
+                  point.threshold.kind == Threshold::Kind::kCarried ? Kind::kOptionalNumber
+                                                                    : Kind::kText);
     }
     if (const auto& when = settings.blocked_when) {
       scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};

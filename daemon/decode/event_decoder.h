@@ -31,6 +31,8 @@ struct Decoded {
 struct Roles {
   bool scores = false;
   std::vector<size_t> sources;  // Places in the config.
+
+  [[nodiscard]] static Roles OfTopic(const MonitorSettings& monitor, const std::string& topic);
 };
 
 enum class Origin : uint8_t { kKafka, kFile };

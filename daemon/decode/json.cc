@@ -3,9 +3,10 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <string>
+
+#include "daemon/decode/field_tree.h"
 
 // simdjson's On-Demand parser keeps numbers as text, so ids of any length survive, and it passes
 // over the NaN that Python writes into fields that we do not read.
@@ -13,31 +14,6 @@ namespace cutoffd {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
-
-// The wanted fields as a tree of keys.
-struct Branch {
-  std::string key;
-  std::optional<size_t> index;  // The key as an array index.
-  // The first eight bytes of the key and its closing quote, and which of them there are.
-  uint64_t start = 0;
-  uint64_t start_mask = 0;
-  std::optional<FieldTable::Slot> slot;
-  std::vector<Branch> children;
-
-  Branch& Child(const std::string& name) {
-    const auto found = std::ranges::find(children, name, &Branch::key);
-    if (found != children.end()) return *found;
-    Branch& child = children.emplace_back(Branch{.key = name});
-    size_t number = 0;
-    const char* end = name.data() + name.size();
-    const auto parsed = std::from_chars(name.data(), end, number);
-    if (parsed.ec == std::errc() && parsed.ptr == end) child.index = number;
-    const size_t bytes = std::min(name.size() + 1, sizeof(start));
-    std::memcpy(&child.start, (name + '"').data(), bytes);
-    std::memset(&child.start_mask, 0xFF, bytes);
-    return child;
-  }
-};
 
 // One walk over one record.
 class Walk {
@@ -62,8 +38,7 @@ class Walk {
   static const Branch* ByUnescapedKey(ondemand::field& field, const Branch& branch) {
     std::string_view key;
     if (field.unescaped_key().get(key) != simdjson::SUCCESS) return nullptr;
-    const auto child = std::ranges::find(branch.children, key, &Branch::key);
-    return child == branch.children.end() ? nullptr : &*child;
+    return branch.Find(key);
   }
 
   // This is the hottest loop of all, so it neither copies the key nor looks for its end.
@@ -87,8 +62,8 @@ class Walk {
     for (auto result : array) {
       ondemand::value item;
       if (result.get(item) != simdjson::SUCCESS) return false;
-      const auto child = std::ranges::find(branch.children, std::optional(index++), &Branch::index);
-      if (child != branch.children.end() && !Value(item, *child)) return false;
+      const Branch* child = branch.At(index++);
+      if (child != nullptr && !Value(item, *child)) return false;
     }
     return true;
   }
@@ -129,53 +104,71 @@ class Walk {
   Record* record_;
 };
 
-}  // namespace
-
-class JsonReader::Impl {
- public:
-  explicit Impl(const FieldTable& fields) {
-    for (const FieldTable::Field& field : fields.Fields()) {
-      const bool in_body = field.path.place == FieldPath::Place::kBody;
-      Branch* branch = &root_;
-      for (const std::string& step : in_body ? field.path.steps : std::vector{field.path.text}) {
-        branch = &branch->Child(step);
-      }
-      branch->slot = slots_++;
+void ListObject(ondemand::object object, std::vector<std::string>& steps,
+                std::vector<FieldPath>& paths) {
+  for (auto field : object) {
+    std::string_view key;
+    if (field.unescaped_key().get(key) != simdjson::SUCCESS || paths.size() == kMaxListedFields)
+      return;
+    steps.emplace_back(key);
+    if (ondemand::object inner; field.value().get(inner) != simdjson::SUCCESS) {
+      paths.push_back(FieldPath::Of(steps));
+    } else if (steps.size() < kMaxListedDepth) {
+      ListObject(inner, steps, paths);
     }
+    steps.pop_back();
+  }
+}
+
+class JsonReader final : public Reader {
+ public:
+  explicit JsonReader(const FieldTable& fields)
+      : root_(Branch::Of(fields)), slots_(fields.Fields().size()) {}
+
+  std::optional<Fault> Read(std::string_view text, Record& record) override {
+    if (text.size() > kMaxRecordBytes) return kTooLarge;
+    record.values.assign(slots_, {});
+    ondemand::document document;
+    ondemand::object object;
+    if (Open(text, document, object) &&
+        Walk({padded_.data(), text.size()}, record).Object(object, root_) &&
+        document.current_location().error() == simdjson::OUT_OF_BOUNDS) {
+      return std::nullopt;
+    }
+    return Fault{.value = "it is not one JSON object in UTF-8"};
   }
 
-  bool Read(std::string_view text, Record& record) {
-    record.values.assign(slots_, {});
+  std::vector<FieldPath> List(std::string_view text) override {
+    ondemand::document document;
+    ondemand::object object;
+    std::vector<std::string> steps;
+    std::vector<FieldPath> paths;
+    if (Open(text, document, object)) ListObject(object, steps, paths);
+    return paths;
+  }
+
+ private:
+  bool Open(std::string_view text, ondemand::document& document, ondemand::object& object) {
     if (text.empty()) return false;
     // simdjson reads a little past the end, which neither Kafka nor a file buffer allows.
     padded_.resize(std::max(padded_.size(), text.size() + simdjson::SIMDJSON_PADDING));
     std::memcpy(padded_.data(), text.data(), text.size());
     padded_[text.size()] = '\0';
-    ondemand::document document;
-    ondemand::object object;
     return parser_.iterate(padded_.data(), text.size(), padded_.size()).get(document) ==
                simdjson::SUCCESS &&
-           document.get_object().get(object) == simdjson::SUCCESS &&
-           Walk({padded_.data(), text.size()}, record).Object(object, root_) &&
-           document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+           document.get_object().get(object) == simdjson::SUCCESS;
   }
 
- private:
   Branch root_;
-  size_t slots_ = 0;
+  size_t slots_;
   std::vector<char> padded_;
   ondemand::parser parser_;
 };
 
-JsonReader::JsonReader(const FieldTable& fields) : impl_(std::make_unique<Impl>(fields)) {}
-JsonReader::JsonReader(JsonReader&&) noexcept = default;
-JsonReader& JsonReader::operator=(JsonReader&&) noexcept = default;
-JsonReader::~JsonReader() = default;
+}  // namespace
 
-std::optional<Fault> JsonReader::Read(std::string_view text, Record& record) {
-  if (text.size() > kMaxRecordBytes) return kTooLarge;
-  if (impl_->Read(text, record)) return std::nullopt;
-  return Fault{.value = "it is not one JSON object in UTF-8"};
+std::unique_ptr<Reader> MakeJsonReader(const FieldTable& fields) {
+  return std::make_unique<JsonReader>(fields);
 }
 
 }  // namespace cutoffd

@@ -18,14 +18,15 @@ std::string Fault::Describe() const {
   return fmt::format("{}: `{}` is '{}'", Name(reason), field, Printable(value));
 }
 
-FieldTable::Slot FieldTable::Add(const FieldPath& path, Need need) {
+FieldTable::Slot FieldTable::Add(const FieldPath& path, Need need, Kind kind) {
   for (Slot slot = 0; slot < fields_.size(); ++slot) {
     Field& field = fields_[slot];
     if (field.path.place != path.place || field.path.steps != path.steps) continue;
     field.need = std::max(field.need, need);
+    field.kind = std::max(field.kind, kind);
     return slot;
   }
-  fields_.push_back({path, need});
+  fields_.push_back({path, need, kind});
   return fields_.size() - 1;
 }
 

@@ -46,12 +46,15 @@ class FieldTable {
     kExpected,  // A file without this column deserves a warning,
     kRequired,  // or is of no use.
   };
+  // It tells which other spellings a file may have, and whether Protobuf's unsent zero is a value.
+  enum class Kind : uint8_t { kText, kNumber, kOptionalNumber, kTime };
   struct Field {
     FieldPath path;
     Need need;
+    Kind kind;
   };
 
-  Slot Add(const FieldPath& path, Need need);
+  Slot Add(const FieldPath& path, Need need, Kind kind = Kind::kText);
   [[nodiscard]] std::span<const Field> Fields() const { return fields_; }
 
  private:

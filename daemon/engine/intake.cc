@@ -73,10 +73,8 @@ MonitorReport Intake::Report(Refresh refresh) {
   MonitorReport report = monitor_.Report(refresh);
   report.caught_up = progress_.CaughtUp();
   // Counters start at 0, so that the first rejection shows as an increase.
-  report.counts.rejected.try_emplace(settings_.scores.stream.topic);
-  for (const SourceSettings& source : settings_.sources) {
-    report.counts.rejected.try_emplace(source.stream.topic);
-  }
+  for (const StreamSettings* stream : settings_.Streams())
+    report.counts.rejected.try_emplace(stream->topic);
   return report;
 }
 

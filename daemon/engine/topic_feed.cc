@@ -1,39 +1,41 @@
 #include "daemon/engine/topic_feed.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "daemon/log.h"
 
 namespace cutoffd {
 
-std::vector<TopicFeed> TopicFeed::ForAll(std::span<const std::unique_ptr<Intake>> intakes) {
-  std::set<std::string> topics;
+std::vector<TopicFeed> TopicFeed::ForAll(std::span<const std::unique_ptr<Intake>> intakes,
+                                         const RegistrySettings& registry) {
+  std::map<std::string, Encoding> topics;
   for (const auto& intake : intakes) {
-    topics.insert(intake->GetSettings().scores.stream.topic);
-    for (const auto& source : intake->GetSettings().sources) topics.insert(source.stream.topic);
+    for (const StreamSettings* stream : intake->GetSettings().Streams())
+      topics[stream->topic] = stream->encoding;
   }
   std::vector<TopicFeed> feeds;
   feeds.reserve(topics.size());
-  for (const std::string& topic : topics) feeds.push_back(TopicFeed(topic, intakes));
+  for (const auto& [topic, encoding] : topics)
+    feeds.push_back(TopicFeed(topic, encoding, registry, intakes));
   return feeds;
 }
 
-TopicFeed::TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes)
-    : topic_(std::move(topic)), readers_(ReadersOf(topic_, intakes, fields_)), json_(fields_) {
+TopicFeed::TopicFeed(std::string topic, const Encoding& encoding, const RegistrySettings& registry,
+                     std::span<const std::unique_ptr<Intake>> intakes)
+    : topic_(std::move(topic)),
+      readers_(ReadersOf(topic_, intakes, fields_)),
+      parser_(encoding, registry, fields_) {
   AddPartition();
 }
 
-std::vector<TopicFeed::Reader> TopicFeed::ReadersOf(
+std::vector<TopicFeed::Subscriber> TopicFeed::ReadersOf(
     const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes,
     FieldTable& fields) {
-  std::vector<Reader> readers;
+  std::vector<Subscriber> readers;
   for (const auto& intake : intakes) {
     const MonitorSettings& monitor = intake->GetSettings();
-    Roles roles{.scores = monitor.scores.stream.topic == topic};
-    for (size_t place = 0; place < monitor.sources.size(); ++place) {
-      if (monitor.sources[place].stream.topic == topic) roles.sources.push_back(place);
-    }
+    const Roles roles = Roles::OfTopic(monitor, topic);
     if (!roles.scores && roles.sources.empty()) continue;
     readers.push_back(
         {intake.get(), roles.scores, EventDecoder(monitor, roles, Origin::kKafka, fields)});
@@ -44,7 +46,7 @@ std::vector<TopicFeed::Reader> TopicFeed::ReadersOf(
 void TopicFeed::AddPartition() {
   const std::pair partition(topic_, Partitions());
   std::vector<Cursor>& cursors = cursors_.emplace_back();
-  for (const Reader& reader : readers_) {
+  for (const Subscriber& reader : readers_) {
     Bookmark& bookmark = reader.intake->GetBookmarks()[partition];
     cursors.push_back({reader.intake->Tracks().AddTrack(reader.carries_scores), &bookmark});
   }
@@ -80,31 +82,6 @@ void TopicFeed::Rewind(int32_t partition) {
   for (const Cursor& cursor : cursors_[partition]) *cursor.bookmark = {};
 }
 
-std::optional<Fault> TopicFeed::Parse(std::string_view payload, const Message& message) {
-  if (auto fault = json_.Read(payload, record_)) return fault;
-  record_.kafka_time = message.time;
-  for (FieldTable::Slot slot = 0; slot < fields_.Fields().size(); ++slot) {
-    const FieldPath& path = fields_.Fields()[slot].path;
-    std::string_view& value = record_.values[slot];
-    switch (path.place) {
-      case FieldPath::Place::kBody:
-        break;
-      case FieldPath::Place::kKafkaKey:
-        value = message.key;
-        break;
-      case FieldPath::Place::kKafkaHeader:
-        value = message.header(path.steps[0]);
-        break;
-      case FieldPath::Place::kKafkaTimestamp:
-        kafka_time_text_ =
-            message.time ? std::to_string(message.time->time_since_epoch().count()) : "";
-        value = kafka_time_text_;
-        break;
-    }
-  }
-  return std::nullopt;
-}
-
 int64_t TopicFeed::StartOffset(int32_t partition, int64_t first) const {
   const auto start = [&](const Cursor& cursor) {
     return cursor.bookmark->last >= first ? cursor.bookmark->last : cursor.bookmark->next;
@@ -112,16 +89,18 @@ int64_t TopicFeed::StartOffset(int32_t partition, int64_t first) const {
   return start(std::ranges::min(cursors_[partition], {}, start));
 }
 
-bool TopicFeed::Take(int32_t partition, const Message& message) {
+TopicFeed::Outcome TopicFeed::Take(int32_t partition, const Message& message) {
   const uint32_t hash = Key::Of(message.payload.value_or("")).words[0];
   for (const Cursor& cursor : cursors_[partition]) {
-    if (cursor.bookmark->last == message.offset && cursor.bookmark->last_hash != hash) return false;
+    if (cursor.bookmark->last == message.offset && cursor.bookmark->last_hash != hash)
+      return Outcome::kReplaced;
   }
   if (!message.payload) {
     SkipTo(partition, message.offset + 1);
-    return true;
+    return Outcome::kTaken;
   }
-  const std::optional<Fault> unreadable = Parse(*message.payload, message);
+  const std::optional<Fault> unreadable = parser_.Read(message, record_);
+  if (parser_.IsHeld()) return Outcome::kHeld;
   for (size_t i = 0; i < readers_.size(); ++i) {
     const Cursor& cursor = cursors_[partition][i];
     if (message.offset < cursor.bookmark->next) continue;
@@ -146,7 +125,7 @@ bool TopicFeed::Take(int32_t partition, const Message& message) {
                    fault->Describe());
     }
   }
-  return true;
+  return Outcome::kTaken;
 }
 
 }  // namespace cutoffd

@@ -8,25 +8,17 @@
 #include <vector>
 
 #include "daemon/decode/event_decoder.h"
-#include "daemon/decode/json.h"
 #include "daemon/engine/intake.h"
+#include "daemon/kafka/message_reader.h"
 
 namespace cutoffd {
-
-struct Message {
-  int64_t offset = 0;
-  std::optional<std::string_view> payload;  // None for a tombstone.
-  std::string_view key;
-  std::optional<Time> time;
-  std::function<std::string_view(const std::string&)> header;  // Empty if there is no such header.
-};
 
 // Parses each record of a topic once, and hands it to every monitor that has not yet had it.
 class TopicFeed {
  public:
   // One feed for each topic that the monitors read. The intakes must outlive them.
   [[nodiscard]] static std::vector<TopicFeed> ForAll(
-      std::span<const std::unique_ptr<Intake>> intakes);
+      std::span<const std::unique_ptr<Intake>> intakes, const RegistrySettings& registry = {});
 
   [[nodiscard]] const std::string& Topic() const { return topic_; }
   // There is always a first partition, whose backlog holds the clock until more is known.
@@ -42,15 +34,20 @@ class TopicFeed {
   // Where to start fetching: at the last record taken, so that Take can check it, if that is not
   // before `first`.
   [[nodiscard]] int64_t StartOffset(int32_t partition, int64_t first) const;
-  // False, with nothing taken, if this is not the record that a monitor last took at its offset.
-  bool Take(int32_t partition, const Message& message);
+  enum class Outcome : uint8_t {
+    kTaken,
+    kReplaced,  // It is not the record that a monitor last took at its offset.
+    kHeld,      // Its schema has not come. Offer it again once the parser MayRetry.
+  };
+  Outcome Take(int32_t partition, const Message& message);
+  [[nodiscard]] MessageReader& Parser() { return parser_; }
   // Notes that no record below `offset` is still to come.
   void SkipTo(int32_t partition, int64_t offset);
   // Has the partition read again from its start. The ledger absorbs the repeats.
   void Rewind(int32_t partition);
 
  private:
-  struct Reader {
+  struct Subscriber {
     Intake* intake;
     bool carries_scores;
     EventDecoder decoder;
@@ -60,19 +57,18 @@ class TopicFeed {
     Bookmark* bookmark;
   };
 
-  TopicFeed(std::string topic, std::span<const std::unique_ptr<Intake>> intakes);
-  [[nodiscard]] static std::vector<Reader> ReadersOf(
+  TopicFeed(std::string topic, const Encoding& encoding, const RegistrySettings& registry,
+            std::span<const std::unique_ptr<Intake>> intakes);
+  [[nodiscard]] static std::vector<Subscriber> ReadersOf(
       const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes,
       FieldTable& fields);
-  [[nodiscard]] std::optional<Fault> Parse(std::string_view payload, const Message& message);
 
   std::string topic_;
   FieldTable fields_;
-  std::vector<Reader> readers_;
+  std::vector<Subscriber> readers_;
   std::vector<std::vector<Cursor>> cursors_;  // For each partition, one for each reader.
-  JsonReader json_;
+  MessageReader parser_;
   Record record_;
-  std::string kafka_time_text_;
 };
 
 }  // namespace cutoffd

@@ -30,12 +30,13 @@ bool IsBlank(std::string_view text) {
 class RowReader {
  public:
   RowReader(const Columns& columns, FieldTable& fields) : columns_(&columns) {
-    const auto add = [&](const std::string& name) {
+    const auto add = [&](const std::string& name,
+                         FieldTable::Kind kind = FieldTable::Kind::kNumber) {
       return fields.Add(FieldPath::Parse(name).value_or(FieldPath::Named(name)),
-                        FieldTable::Need::kRequired);
+                        FieldTable::Need::kRequired, kind);
     };
     score_ = add(columns.score);
-    label_ = add(columns.label);
+    label_ = add(columns.label, FieldTable::Kind::kText);
     if (!columns.weight.empty()) weight_ = add(columns.weight);
     if (!columns.amount.empty()) amount_ = add(columns.amount);
     if (columns.positive) classes_ = {.positive = {Comparable(*columns.positive)}};
@@ -141,7 +142,7 @@ LabeledFile ReadLabeledFile(const std::string& path, const Columns& columns) {
     }
   });
   reader.Conclude(file);
-  // If most scores cannot be read, the rest are no fair sample: with decimal commas, only 0 and 1.
+  // If most scores cannot be read, the rest are no fair sample.
   if (file.rows.empty() || reader.UnreadableScores() > std::ssize(file.rows)) {
     throw std::runtime_error(
         file.skipped == 0 ? fmt::format("{} has no rows", file.name)

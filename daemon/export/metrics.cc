@@ -61,6 +61,8 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
     const Scrape::Labels labels{{"topic", topic.name}};
     scrape.Add("cutoffd_topic_available", "Whether the topic exists and all its leaders answer.",
                labels, topic.lag_records.has_value());
+    scrape.Add("cutoffd_topic_lacks_schema", "Whether a partition waits for the schema registry.",
+               labels, topic.lacks_schema);
     if (topic.lag_records) {
       scrape.AddCount("cutoffd_consumer_lag_records", "Committed records not yet read.", labels,
                       *topic.lag_records);

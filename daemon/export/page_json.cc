@@ -39,6 +39,7 @@ void WritePlot(JsonWriter& json, const Plot& plot, std::span<const PointSpec> po
     json.Key("cost_fn_per_amount").Value(costs_of(0).false_negative.per_amount);
   });
   WriteCurve(json, plot.curve);
+  json.Key("cost_of_flagging_nothing").Value(plot.cost_of_flagging_nothing);
   json.Key("cost_slopes").Object([&] {
     json.Key("cost_fp").Values(plot.per_false_positive);
     json.Key("cost_fn").Values(plot.per_false_negative);

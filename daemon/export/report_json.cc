@@ -18,6 +18,7 @@ void WriteDelays(JsonWriter& json, const DelayReport& delays) {
   json.Key("flagged").Value(delays.flagged);
   json.Key("reports").Value(delays.reports);
   json.Key("prior_share").Value(delays.prior_share);
+  json.Key("after_maturity").Value(delays.after_maturity);
   json.Key("age").Array(delays.shares,
                         [&](const auto& point) { json.Value(Seconds(point.first)); });
   json.Key("share").Array(delays.shares, [&](const auto& point) { json.Value(point.second); });

@@ -130,6 +130,11 @@ std::string Notes(const MonitorReport& monitor) {
         "negative ones. Use the estimated ones.\n",
         row.window, Percent(row.completeness.positives), Percent(row.completeness.negatives));
   }
+  const auto latest = std::ranges::max_element(monitor.delays, {}, &DelayReport::after_maturity);
+  if (latest != monitor.delays.end() && latest->after_maturity > 0.2) {
+    out += fmt::format("`maturity` may be too short: up to {} more labels come after it.\n",
+                       Percent(latest->after_maturity));
+  }
   if (unobserved > 0) {
     out += fmt::format(
         "Quality figures cover unblocked traffic only: no holdout stands in for the other {}.\n",

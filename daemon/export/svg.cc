@@ -74,12 +74,12 @@ std::string Axes(const Figure& figure) {
   for (const double tick : figure.x.Ticks()) {
     const double x = kLeft + kWidth * figure.x.Along(tick);
     out += fmt::format(R"(<path d="M{:.1f} {}v{}" stroke="#dfe3e8"/>)", x, kTop, kHeight) +
-           Label(x, kTop + kHeight + 22, kMiddle, fmt::format("{:.6g}", tick));
+           Label(x, kTop + kHeight + 22, kMiddle, fmt::format("{:.12g}", tick));
   }
   for (const double tick : figure.y.Ticks()) {
     const double y = kTop + kHeight * (1 - figure.y.Along(tick));
     out += fmt::format(R"(<path d="M{} {:.1f}h{}" stroke="#dfe3e8"/>)", kLeft, y, kWidth) +
-           Label(kLeft - 8, y + 5, R"(text-anchor="end")", fmt::format("{:.6g}", tick));
+           Label(kLeft - 8, y + 5, R"(text-anchor="end")", fmt::format("{:.12g}", tick));
   }
   return out + Label(kLeft + kWidth / 2, kTop + kHeight + 48, kMiddle, figure.x.title) +
          Label(-kTop - kHeight / 2, 18, R"svg(text-anchor="middle" transform="rotate(-90)")svg",

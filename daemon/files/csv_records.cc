@@ -1,9 +1,11 @@
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "config/error.h"
 #include "config/values.h"
+#include "daemon/decode/reader.h"
 #include "daemon/decode/text.h"
 #include "daemon/files/csv_parser.h"
 #include "daemon/files/record_file.h"
@@ -14,6 +16,8 @@ namespace {
 
 // A title and notes may stand above the header.
 constexpr int kRowsSearchedForHeader = 20;
+
+constexpr std::string_view kSeparators = ",;\t|";
 
 struct Header {
   char separator = ',';
@@ -49,7 +53,7 @@ std::vector<size_t> ColumnsNamed(const FieldPath& path, std::span<const std::str
 // The row, under the separator, that names the most fields.
 Header FindHeader(std::string_view head, const FieldTable& fields) {
   Header best;
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : kSeparators) {
     int rows = 0;
     CsvParser parser(separator, [&](const CsvParser::Row& row) {
       if (++rows > kRowsSearchedForHeader) return;
@@ -85,6 +89,28 @@ void CheckColumns(const InputFile& file, const Header& header, const FieldTable&
 }
 
 }  // namespace
+
+std::vector<FieldPath> ListColumns(const InputFile& file) {
+  // With no names to look for, the header is the first of the rows with the most words.
+  std::vector<FieldPath> best;
+  for (const char separator : kSeparators) {
+    int rows = 0;
+    CsvParser parser(separator, [&](const CsvParser::Row& row) {
+      if (++rows > kRowsSearchedForHeader) return;
+      std::vector<FieldPath> names;
+      for (const std::string_view cell :
+           row.cells.first(std::min(row.cells.size(), kMaxListedFields))) {
+        const bool word = std::ranges::any_of(cell, absl::ascii_isalpha) &&
+                          std::ranges::count(row.cells, cell) == 1;
+        if (word)
+          names.push_back(FieldPath::Parse(cell).value_or(FieldPath::Of({std::string(cell)})));
+      }
+      if (names.size() > best.size()) best = std::move(names);
+    });
+    std::ignore = parser.Feed(file.Head()) && parser.Finish();
+  }
+  return best;
+}
 
 void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& visit) {
   const Header header = FindHeader(file.Head(), fields);

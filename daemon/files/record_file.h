@@ -21,6 +21,11 @@ using RecordVisitor = std::function<void(const FileRecord&)>;
 // failing that, its first character. Throws a UsageError if a required column is missing.
 void ReadRecords(InputFile& file, const FieldTable& fields, const RecordVisitor& visit);
 
+// The fields of its first records. It reads nothing beyond the head.
+[[nodiscard]] std::vector<FieldPath> ListFields(const InputFile& file);
+
+// The same two, for CSV alone.
+[[nodiscard]] std::vector<FieldPath> ListColumns(const InputFile& file);
 void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& visit);
 
 }  // namespace cutoffd

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "config/settings.h"
+#include "daemon/kafka/message_reader.h"
 
 // Ownership of librdkafka's objects.
 namespace cutoffd::kafka {
@@ -30,11 +31,22 @@ using KafkaEvent = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
 // A list remembers the first client that used it, so each call gets a new one.
 using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 
+// Of a record that is no error. It must outlive the result.
+[[nodiscard]] Message MessageOf(const rd_kafka_message_t& message);
+
+// The last that any client complained of, to explain a time-out.
+[[nodiscard]] std::string LastComplaint();
+
+[[nodiscard]] bool IsSecret(std::string_view property);
+
 using Properties = std::map<std::string, std::string>;
 
 // Our `defaults`, less any that this librdkafka is too old to know, under the user's properties.
 // Throws a UsageError, with its place in the config, for a property that librdkafka refuses.
 [[nodiscard]] Conf MakeConf(const KafkaSettings& settings, const Properties& defaults);
+
+// Warns of settings that this librdkafka is known to fail with.
+void WarnOfKnownFaults(const KafkaSettings& settings);
 
 // Connects in the background. Throws a UsageError if the properties do not work together.
 [[nodiscard]] Client MakeClient(rd_kafka_type_t type, Conf conf);

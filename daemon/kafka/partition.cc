@@ -15,20 +15,6 @@ constexpr int kQueryTimeoutMs = 1000;
 
 static_assert(kEarliest == RD_KAFKA_OFFSET_BEGINNING);
 
-std::string_view View(const void* data, size_t size) {
-  return {static_cast<const char*>(data), size};
-}
-
-std::string_view Header(const rd_kafka_message_t& message, const std::string& name) {
-  rd_kafka_headers_t* headers = nullptr;
-  const void* value = nullptr;
-  size_t size = 0;
-  const bool found =
-      rd_kafka_message_headers(&message, &headers) == RD_KAFKA_RESP_ERR_NO_ERROR &&
-      rd_kafka_header_get_last(headers, name.c_str(), &value, &size) == RD_KAFKA_RESP_ERR_NO_ERROR;
-  return found ? View(value, size) : std::string_view();
-}
-
 }  // namespace
 
 Partition::Partition(rd_kafka_t* client, rd_kafka_topic_t* topic, TopicFeed& feed, int32_t id)
@@ -39,7 +25,7 @@ Partition::Partition(rd_kafka_t* client, rd_kafka_topic_t* topic, TopicFeed& fee
 Partition::~Partition() { rd_kafka_consume_stop(topic_, id_); }
 
 void Partition::Start(int64_t first) {
-  out_of_range_ = replaced_ = checked_ = false;
+  out_of_range_ = replaced_ = checked_ = held_ = false;
   goal_.reset();
   if (rd_kafka_consume_start(topic_, id_, feed_->StartOffset(id_, first)) != 0) {
     throw std::runtime_error(fmt::format("cannot read {} partition {}: {}", feed_->Topic(), id_,
@@ -48,11 +34,12 @@ void Partition::Start(int64_t first) {
 }
 
 bool Partition::Read(std::chrono::milliseconds wait, Uptime now) {
+  if (held_) return false;
   const auto callback = [](rd_kafka_message_t* message, void* opaque) {
     auto& self = *static_cast<Partition*>(opaque);
     // An exception must not pass through librdkafka.
     try {
-      if (!self.failure_ && !self.replaced_) self.Handle(*message);
+      if (!self.failure_ && !self.replaced_ && !self.held_) self.Handle(*message);
     } catch (...) {
       self.failure_ = std::current_exception();
     }
@@ -71,17 +58,10 @@ bool Partition::Read(std::chrono::milliseconds wait, Uptime now) {
 
 void Partition::Handle(const rd_kafka_message_t& message) {
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    const int64_t millis = rd_kafka_message_timestamp(&message, nullptr);
-    const bool has_time = millis >= 0 && millis < kLatestTime.time_since_epoch().count() / 1000;
     checked_ = true;
-    replaced_ = !feed_->Take(
-        id_,
-        {.offset = message.offset,
-         .payload = message.payload != nullptr ? std::optional(View(message.payload, message.len))
-                                               : std::nullopt,
-         .key = View(message.key, message.key_len),
-         .time = has_time ? std::optional(Time(std::chrono::milliseconds(millis))) : std::nullopt,
-         .header = [&](const std::string& name) { return Header(message, name); }});
+    const TopicFeed::Outcome outcome = feed_->Take(id_, MessageOf(message));
+    replaced_ = outcome == TopicFeed::Outcome::kReplaced;
+    held_ = outcome == TopicFeed::Outcome::kHeld;
   } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
     checked_ = true;
     // Transaction markers and compaction leave offsets that no record has.
@@ -124,7 +104,8 @@ void Partition::Restart() {
 
 void Partition::NoteEnd(std::optional<int64_t> end, Uptime asked_at, Uptime now) {
   end_ = end;
-  if (end && (out_of_range_ || replaced_)) Restart();
+  // What came after a held record was dropped, and is fetched again.
+  if (end && (out_of_range_ || replaced_ || (held_ && feed_->Parser().MayRetry()))) Restart();
   if (goal_ && checked_ && Next() >= goal_->end)
     level_at_ = std::exchange(goal_, std::nullopt)->asked_at;
   if (end && Next() >= *end && checked_ && !out_of_range_ && !replaced_) {
@@ -138,7 +119,7 @@ void Partition::NoteEnd(std::optional<int64_t> end, Uptime asked_at, Uptime now)
 int64_t Partition::Lag() const { return std::max<int64_t>(end_.value_or(0) - Next(), 0); }
 
 bool Partition::IsWorthWaitingFor(Uptime now) const {
-  return Lag() > 0 && now - dry_since_.value_or(now) < kPatience;
+  return Lag() > 0 && !held_ && now - dry_since_.value_or(now) < kPatience;
 }
 
 }  // namespace cutoffd::kafka

@@ -60,6 +60,7 @@ class Partition {
   std::optional<Uptime> dry_since_;
   bool out_of_range_ = false;
   bool replaced_ = false;  // The topic is not the one that was read before.
+  bool held_ = false;      // Its next record waits for a schema.
   bool checked_ = false;   // Something has come since the last start.
   int64_t lost_ = 0;
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;

@@ -59,13 +59,17 @@ Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
 }  // namespace
 
 void Source::Check(const KafkaSettings& settings) {
+  WarnOfKnownFaults(settings);
   KafkaSettings offline = settings;
   offline.brokers.clear();
   std::ignore = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(offline, kFirstGuessOfPartitions));
 }
 
 Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
-    : settings_(std::move(settings)), feeds_(std::move(feeds)), lost_(feeds_.size()) {
+    : settings_(std::move(settings)),
+      feeds_(std::move(feeds)),
+      lost_(feeds_.size()),
+      troubles_(feeds_.size()) {
   Connect(kFirstGuessOfPartitions);
 }
 
@@ -127,6 +131,12 @@ void Source::Follow(const ClusterView& view, Progress::Uptime now) {
     TopicFeed& feed = feeds_[i];
     const TopicView& topic = view.topics[i];
     auto& partitions = connection_->partitions[i];
+    if (const std::string& trouble = feed.Parser().Trouble();
+        trouble.empty() != troubles_[i].empty()) {
+      trouble.empty() ? log::Info("{} has its schema, and is read again", feed.Topic())
+                      : log::Warning("{} waits, and loses nothing: {}", feed.Topic(), trouble);
+      troubles_[i] = trouble;
+    }
     // If a deleted topic comes back, it must be checked like any that is started.
     if (topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) partitions.clear();
     for (auto id = static_cast<int32_t>(partitions.size()); id < std::ssize(topic.ends); ++id) {
@@ -195,8 +205,10 @@ void Source::Commit(milliseconds wait) {
 KafkaStatus Source::GetStatus() const {
   KafkaStatus status{.brokers_reachable = view_ && view_->reachable};
   for (size_t i = 0; i < feeds_.size(); ++i) {
-    TopicStatus& topic = status.topics.emplace_back(
-        TopicStatus{.name = feeds_[i].Topic(), .lost_records = lost_[i]});
+    TopicStatus& topic =
+        status.topics.emplace_back(TopicStatus{.name = feeds_[i].Topic(),
+                                               .lost_records = lost_[i],
+                                               .lacks_schema = !troubles_[i].empty()});
     if (!status.brokers_reachable) continue;
     const auto& ends = view_->topics[i].ends;
     if (ends.empty() || std::ranges::count(ends, std::optional<int64_t>()) > 0) continue;

@@ -50,7 +50,8 @@ class Source {
 
   KafkaSettings settings_;
   std::vector<TopicFeed> feeds_;
-  std::vector<int64_t> lost_;  // For each feed.
+  std::vector<int64_t> lost_;  // Both for each feed.
+  std::vector<std::string> troubles_;
   std::unique_ptr<Connection> connection_;
   std::shared_ptr<const ClusterView> view_;
   std::vector<Partition*> by_position_;

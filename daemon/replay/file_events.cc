@@ -34,6 +34,7 @@ std::optional<Fault> FileEvents::Take(const Decoded& decoded) {
             Fault{.reason = Rejection::kFuture, .time = event.time, .of_label = !event.IsScore()};
     } else if (event.time <= until_.value_or(event.time)) {
       newest_ = std::max(event.time, newest_.value_or(event.time));
+      oldest_ = std::min(oldest_, event.time);
       last_ = event.time;
       by_time_.Add(event, decoded.ValuesOf(event));
     } else if (event.IsScore()) {

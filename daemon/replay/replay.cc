@@ -13,6 +13,8 @@
 namespace cutoffd {
 namespace {
 
+constexpr std::chrono::seconds kSpreadsheetDays(36'526);  // Its number for the year 2000.
+
 // A file that is named more than once is read once, for all that it carries.
 std::map<std::string, Roles> RolesByFile(const MonitorSettings& monitor, const ReplayJob& job) {
   if (!job.labels.empty() && job.labels.size() != monitor.sources.size()) {
@@ -91,6 +93,11 @@ void Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall,
   FileEvents events(monitor, wall, job.now);
   for (const auto& [path, carried] : roles) events.Read(path, carried);
   events.DateLabels();
+  if (events.Oldest() >= Time(kSpreadsheetDays) && events.End() < Time(2 * kSpreadsheetDays)) {
+    log::Warning(
+        "every timestamp lies on 1 January 1970. If they are a spreadsheet's day numbers, save "
+        "them as YYYY-MM-DD");
+  }
   for (const auto& [kind, rejected] : events.GetRejections()) {
     intake.Reject(kind.first, kind.second, rejected.count);
     log::Warning("rejected {} record(s); the first is at {}", rejected.count, rejected.first);

@@ -33,8 +33,12 @@ export class Cuts {
     this.repriced = COSTS.some((name) => this.costs[name] !== answer.costs[name]);
     this.figures = answer.points[answer.point ?? ""];
     const { curve } = answer;
-    this.all = curve.threshold.map((threshold, i) => {
-      const [tp = 0, fp = 0, given = null] = [curve.tp[i], curve.fp[i], curve.cost[i]];
+    const cutAt = (threshold: number | null, i: number): Cut => {
+      const [tp = 0, fp = 0, given = answer.cost_of_flagging_nothing] = [
+        curve.tp[i],
+        curve.fp[i],
+        curve.cost[i],
+      ];
       const more = COSTS.reduce(
         (sum, name) =>
           sum + (this.costs[name] - answer.costs[name]) * (answer.cost_slopes[name][i] ?? 0),
@@ -49,24 +53,18 @@ export class Cuts {
         flagged_per_day: curve.flagged_per_day[i] ?? 0,
         cost: given === null && !this.repriced ? null : (given ?? 0) + more,
       };
-    });
-    this.nothing = {
-      threshold: null,
-      tp: 0,
-      fp: 0,
-      fn: answer.positives,
-      tn: answer.negatives,
-      flagged_per_day: 0,
-      cost: null,
     };
+    this.all = curve.threshold.map(cutAt);
+    this.nothing = cutAt(null, this.all.length);
     const running = this.figures?.deployed;
     this.deployed =
       running && this.repriced
         ? { ...running, cost: running.threshold === null ? null : this.at(running.threshold).cost }
         : running;
-    this.recommended = this.repriced
-      ? this.cheapest()
-      : (this.figures?.optimal.recommended ?? undefined);
+    const advised = this.figures?.optimal.recommended ?? undefined;
+    // Other costs do not mend too few events, or untrusted ones.
+    const trusted = advised || answer.cost_of_flagging_nothing === null;
+    this.recommended = this.repriced && trusted ? this.cheapest() : advised;
   }
 
   at(threshold: number): Cut {
@@ -76,10 +74,10 @@ export class Cuts {
     };
   }
 
-  private cheapest(): Cut | undefined {
-    return this.all.reduce<Cut | undefined>(
-      (best, cut) => (best && (best.cost ?? 0) <= (cut.cost ?? 0) ? best : cut),
-      undefined,
+  private cheapest(): Cut {
+    return this.all.reduce(
+      (best, cut) => ((best.cost ?? 0) <= (cut.cost ?? 0) ? best : cut),
+      this.nothing,
     );
   }
 }

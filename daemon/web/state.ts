@@ -26,7 +26,9 @@ export function choose(name: string, value: string | number | null): void {
 
 export function chosenCosts(): Partial<Costs> {
   return Object.fromEntries(
-    COSTS.map((name) => [name, chosenNumber(name)]).filter(([, cost]) => cost !== null),
+    COSTS.map((name) => [name, chosenNumber(name)]).filter(
+      ([, cost]) => typeof cost === "number" && cost >= 0,
+    ),
   );
 }
 

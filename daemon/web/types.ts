@@ -50,8 +50,9 @@ export interface Answer {
     flagged_per_day: number[];
     cost: (number | null)[];
   };
-  /** What one more unit of each cost would add, at each threshold of the curve. */
+  /** What one more unit of each cost would add, at each threshold and then at none. */
   cost_slopes: Record<keyof Costs, number[]>;
+  cost_of_flagging_nothing: number | null;
   has_amounts: boolean;
 }
 

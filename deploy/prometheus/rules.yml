@@ -119,6 +119,13 @@ groups:
         annotations:
           summary: "The topic {{ $labels.topic }} is missing, or has no leader."
           runbook: docs/runbooks.md#topic-unavailable
+      - alert: CutoffdSchemaUnavailable
+        expr: max by (topic) (cutoffd_topic_lacks_schema) == 1
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "The topic {{ $labels.topic }} waits for the schema registry."
+          runbook: docs/runbooks.md#schema-unavailable
       - alert: CutoffdRecordsLost
         expr: |
           max by (topic) (

@@ -317,3 +317,18 @@ tests:
             exp_annotations:
               summary: An instance of cutoffd refused its new config.
               runbook: docs/runbooks.md#reload-failed
+
+  - name: CutoffdSchemaUnavailable
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_topic_lacks_schema{instance="a", topic="t"}', values: 0x5 1x10}
+      - {series: 'cutoffd_topic_lacks_schema{instance="b", topic="t"}', values: 0x5 1x10}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: CutoffdSchemaUnavailable, exp_alerts: []}
+      - eval_time: 14m
+        alertname: CutoffdSchemaUnavailable
+        exp_alerts:
+          - exp_labels: {topic: t, severity: page}
+            exp_annotations:
+              summary: The topic t waits for the schema registry.
+              runbook: docs/runbooks.md#schema-unavailable

@@ -15,9 +15,9 @@ namespace {
 std::string Extract(const std::string& path, const std::string& json) {
   FieldTable fields;
   fields.Add(FieldPath::Parse(path).value(), FieldTable::Need::kOptional);
-  JsonReader reader(fields);
+  const std::unique_ptr<Reader> reader = MakeJsonReader(fields);
   Record record;
-  const std::optional<Fault> fault = reader.Read(json, record);
+  const std::optional<Fault> fault = reader->Read(json, record);
   return std::string(fault ? Name(fault->reason) : record.values[0]);
 }
 
@@ -28,9 +28,9 @@ std::string Decode(const std::string& monitor, const std::string& json, bool wit
   for (size_t place = 0; place < settings.sources.size(); ++place) roles.sources.push_back(place);
   FieldTable fields;
   EventDecoder decoder(settings, roles, Origin::kKafka, fields);
-  JsonReader reader(fields);
+  const std::unique_ptr<Reader> reader = MakeJsonReader(fields);
   Record record{.kafka_time = kNow};
-  BOOST_REQUIRE(!reader.Read(json, record));
+  BOOST_REQUIRE(!reader->Read(json, record));
   const Decoded& decoded = decoder.Decode(record);
   std::string out(decoded.fault ? Name(decoded.fault->reason) : "");
   for (const Event& event : decoded.events) {

@@ -1,11 +1,18 @@
 import json
 import time
 
+import pytest
 from confluent_kafka import Consumer, TopicPartition
 
-from harness import DAY
+from harness import DAY, current_librdkafka
 from harness.configs import monitor
 from harness.daemon import row
+
+
+@pytest.fixture(autouse=True, params=["the system's librdkafka", "a current librdkafka"])
+def librdkafka(request, monkeypatch, tmp_path):
+    if "current" in request.param:
+        monkeypatch.setenv("LD_LIBRARY_PATH", current_librdkafka(tmp_path))
 
 
 def scores(ids, **more):
@@ -152,3 +159,13 @@ def test_the_clock_holds_while_the_broker_is_down(broker, run):
         broker.start()
     broker.send(topic, scores([2]))
     assert daemon.settled(scores=2)["clock"] > held
+
+
+def test_every_compression_codec_is_read(broker, run):
+    topic = broker.create_topic()
+    for n, codec in enumerate(["gzip", "snappy", "lz4", "zstd"]):
+        producer = broker.producer(**{"compression.type": codec, "linger.ms": 50})
+        for record in scores(range(100 * n, 100 * n + 100)):
+            producer.produce(topic, json.dumps(record))
+        assert producer.flush(60) == 0
+    assert run(monitor(topic, topic)).settled()["counts"]["scores"] == 400

@@ -144,24 +144,47 @@ def test_with_every_flagged_event_blocked_precision_is_undefined(tmp_path):
         assert all(cut["threshold"] < 0.07 for cut in point["optimal"].values() if cut)
 
 
-def test_chargebacks_that_are_loaded_daily_are_not_missed_between_loads(replay, tmp_path):
+def loaded(every, mean_delay):
+    return lambda time, random: (
+        ((time + random.exponential(mean_delay, len(time))) // every + 1) * every
+    )
+
+
+@pytest.mark.parametrize(
+    "reported_at",
+    [
+        loaded(DAY, 3 * DAY),
+        loaded(7 * DAY, 3 * DAY),
+        loaded(7 * DAY, 1),
+        lambda time, _: time + 7 * DAY,
+    ],
+    ids=["daily", "weekly", "weekly at once", "fixed delay"],
+)
+def test_labels_on_a_schedule_or_with_a_fixed_delay_are_not_missed_meanwhile(
+    replay, tmp_path, reported_at
+):
     random = np.random.default_rng(5)
-    start, days = 1_700_006_400, 40
-    time = np.sort(random.uniform(start, start + days * DAY, 200_000)).astype(int)
+    start, days = 1_700_006_400, 60
+    time = np.sort(random.uniform(start, start + days * DAY, 150_000)).astype(int)
     score = random.beta(0.5, 2, len(time))
     fraud = random.random(len(time)) < score
-    loaded = (time + random.uniform(0, 10 * DAY, len(time))) // DAY * DAY + DAY
-    rows = zip(time.tolist(), score.tolist(), loaded.tolist(), fraud.tolist(), strict=True)
+    rows = zip(
+        time.tolist(),
+        score.tolist(),
+        reported_at(time, random).tolist(),
+        fraud.tolist(),
+        strict=True,
+    )
     lines = (f"{n},{t},{s:.4f},{at:.0f},{1 if y else ''}\n" for n, (t, s, at, y) in enumerate(rows))
     (path := tmp_path / "daily.csv").write_text("id,timestamp,score,at,label\n" + "".join(lines))
-    sources = [{"fields": {"timestamp": "at"}}]
-    labels = {"sources": sources, "unlabeled": "negative", "blocked": "never", "maturity": "12d"}
-    for hour in (1, 23):
-        now = start + (days - 1) * DAY + hour * HOUR
+    sources = [{"fields": {"timestamp": "at"}, "expect_every": "8d"}]
+    labels = {"sources": sources, "unlabeled": "negative", "blocked": "never", "maturity": "28d"}
+    for hours_early in (1, 47, 107):
+        now = start + days * DAY - hours_early * HOUR
         report = replay(monitor(labels=labels), path, "--now", now)
         estimate = week(report)
         chosen = (time >= estimate["start"]) & (time <= now)
-        assert estimate["positives"] == pytest.approx(fraud[chosen].sum(), rel=0.04)
+        assert estimate["positives"] == pytest.approx(fraud[chosen].sum(), rel=0.06)
         assert drift_episodes(report) == []
 
 

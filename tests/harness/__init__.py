@@ -4,6 +4,7 @@ import contextlib
 import os
 import socket
 import subprocess
+import sysconfig
 import time
 import urllib.request
 from pathlib import Path
@@ -43,3 +44,10 @@ def fetch(url, **headers):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(urllib.request.Request(url, headers=headers), timeout=60) as response:
         return response.read().decode()
+
+
+def current_librdkafka(folder):
+    """An LD_LIBRARY_PATH that gives cutoffd the recent build in Confluent's Python client."""
+    [library] = Path(sysconfig.get_path("platlib")).glob("confluent_kafka.libs/librdkafka*")
+    (folder / "librdkafka.so.1").symlink_to(library)
+    return f"{folder}:{library.parent}"

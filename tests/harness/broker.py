@@ -12,11 +12,13 @@ from harness import ROOT, free_port, wait_for
 
 
 class Broker:
-    def __init__(self, folder):
+    def __init__(self, folder, properties=""):
+        """`properties` may name @PORT@ and @CONTROLLER_PORT@."""
         self.folder = folder
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.settings = {"bootstrap.servers": self.address, "log_level": 0}
+        (folder / "more.properties").write_text(properties.replace("@PORT@", str(self.port)))
         self._topics = itertools.count()
         self.start()
 

@@ -119,12 +119,12 @@ def segments_add_up(report):
 
 
 class Daemon(Process):
-    def __init__(self, folder, brokers, monitors, **state):
+    def __init__(self, folder, brokers, monitors, kafka=None, http=None, **state):
         folder.mkdir(exist_ok=True)
         self.config = {
-            "kafka": {"brokers": [brokers], "group_id": folder.name},
+            "kafka": {"brokers": [brokers], "group_id": folder.name} | (kafka or {}),
             "state": {"dir": str(folder / "state")} | state,
-            "http": {"listen": "127.0.0.1:0"},
+            "http": {"listen": "127.0.0.1:0"} | (http or {}),
             "monitors": monitors,
         }
         self.config_path = write_config(folder / "cutoffd.yaml", self.config)

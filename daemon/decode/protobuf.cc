@@ -1,0 +1,340 @@
+#include "daemon/decode/protobuf.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "config/error.h"
+#include "daemon/decode/field_tree.h"
+#include "daemon/decode/protobuf_schema.h"
+#include "daemon/decode/value_text.h"
+#include "daemon/decode/wire.h"
+
+// A dynamic message would take longer than JSON does. So this walks the wire format, by a plan of
+// the wanted fields.
+namespace cutoffd {
+namespace {
+
+namespace pb = google::protobuf;
+using Field = pb::FieldDescriptor;
+
+constexpr uint64_t kVarint = 0;
+constexpr uint64_t kFixed64 = 1;
+constexpr uint64_t kDelimited = 2;
+constexpr uint64_t kFixed32 = 5;
+
+// Messages that stand for one value.
+enum class Known : uint8_t { kNone, kTimestamp, kMoney, kDecimal, kWrapper };
+
+Known KnownAs(const Field& field) {
+  if (field.type() != Field::TYPE_MESSAGE) return Known::kNone;
+  const std::string& name = field.message_type()->full_name();
+  if (name == "google.protobuf.Timestamp") return Known::kTimestamp;
+  if (name == "google.type.Money") return Known::kMoney;
+  if (name == "confluent.type.Decimal") return Known::kDecimal;
+  return field.message_type()->file()->name() == "google/protobuf/wrappers.proto" ? Known::kWrapper
+                                                                                  : Known::kNone;
+}
+
+uint64_t WireTypeOf(Field::Type type) {
+  switch (type) {
+    case Field::TYPE_DOUBLE:
+    case Field::TYPE_FIXED64:
+    case Field::TYPE_SFIXED64:
+      return kFixed64;
+    case Field::TYPE_FLOAT:
+    case Field::TYPE_FIXED32:
+    case Field::TYPE_SFIXED32:
+      return kFixed32;
+    case Field::TYPE_STRING:
+    case Field::TYPE_BYTES:
+    case Field::TYPE_MESSAGE:
+      return kDelimited;
+    default:
+      return kVarint;
+  }
+}
+
+// Passes a value, and gives its bytes without any length.
+std::string_view TakeValue(Wire& in, uint64_t wire_type) {
+  const std::string_view rest = in.Rest();
+  switch (wire_type) {
+    case kVarint:
+      in.Varint();
+      return rest.substr(0, rest.size() - in.Rest().size());
+    case kFixed64:
+      return in.Take(8);
+    case kFixed32:
+      return in.Take(4);
+    case kDelimited:
+      return in.Take(in.Varint());
+    default:
+      in.Fail();
+      return {};
+  }
+}
+
+// The last value of a field, in a message with few.
+std::string_view Member(std::string_view message, uint64_t number) {
+  std::string_view found;
+  for (Wire in(message); !in.Done();) {
+    const uint64_t tag = in.Varint();
+    const std::string_view value = TakeValue(in, tag & 7U);
+    if (tag >> 3U == number) found = value;
+  }
+  return found;
+}
+
+// No bytes are a zero.
+std::string_view Spell(const Field& field, std::string_view bytes, ValueText& text) {
+  Wire in(bytes);
+  switch (field.type()) {
+    case Field::TYPE_DOUBLE:
+      return text.Of(in.Fixed<double>());
+    case Field::TYPE_FLOAT:
+      return text.Of(in.Fixed<float>());
+    case Field::TYPE_FIXED64:
+      return text.Of(in.Fixed<uint64_t>());
+    case Field::TYPE_SFIXED64:
+      return text.Of(in.Fixed<int64_t>());
+    case Field::TYPE_FIXED32:
+      return text.Of(in.Fixed<uint32_t>());
+    case Field::TYPE_SFIXED32:
+      return text.Of(in.Fixed<int32_t>());
+    case Field::TYPE_INT32:
+      return text.Of(static_cast<int32_t>(in.Varint()));
+    case Field::TYPE_INT64:
+      return text.Of(static_cast<int64_t>(in.Varint()));
+    case Field::TYPE_UINT32:
+    case Field::TYPE_UINT64:
+      return text.Of(in.Varint());
+    case Field::TYPE_SINT32:
+    case Field::TYPE_SINT64:
+      return text.Of(in.Zigzag());
+    case Field::TYPE_BOOL:
+      return in.Varint() != 0 ? "true" : "false";
+    case Field::TYPE_ENUM: {
+      const auto number = static_cast<int>(in.Varint());
+      const pb::EnumValueDescriptor* value = field.enum_type()->FindValueByNumber(number);
+      return value != nullptr ? value->name() : text.Of(number);
+    }
+    default:
+      return bytes;
+  }
+}
+
+std::string_view SpellMessage(Known known, const Field& field, std::string_view bytes,
+                              ValueText& text) {
+  const auto number = [&](uint64_t of) {
+    return static_cast<int64_t>(Wire(Member(bytes, of)).Varint());
+  };
+  switch (known) {
+    case Known::kTimestamp:
+      return text.Of(std::clamp<int64_t>(number(1), -1, int64_t{1} << 40U) * 1'000'000 +
+                     static_cast<int32_t>(number(2)) / 1000);
+    case Known::kMoney:
+      return text.Of(static_cast<double>(number(2)) + static_cast<double>(number(3)) / 1e9);
+    case Known::kDecimal:
+      return text.Decimal(Member(bytes, 1), static_cast<int32_t>(number(3)));
+    case Known::kWrapper:
+      return Spell(*field.message_type()->field(0), Member(bytes, 1), text);
+    default:
+      return kNestedValue;
+  }
+}
+
+// One wanted field, item of a repeated one, or value of a map.
+struct Wanted {
+  const Field* field = nullptr;  // For a map, that of its values.
+  const Branch* branch = nullptr;
+  uint64_t number = 0;
+  uint64_t wire_type = 0;
+  Known known = Known::kNone;
+  std::optional<size_t> index;
+  const Field* map_key = nullptr;
+  bool zero_if_absent = false;
+  std::vector<Wanted> children;
+  size_t seen = 0;  // Items so far, in the message being read.
+};
+
+std::vector<Wanted> PlanOf(const pb::Descriptor& message, const Branch& parent) {
+  std::vector<Wanted> plan;
+  const auto add = [&](const Field& outer, const Field& field, const Branch& branch) -> Wanted& {
+    plan.push_back({&field, &branch, static_cast<uint64_t>(outer.number()),
+                    WireTypeOf(field.type()), KnownAs(field)});
+    if (field.type() == Field::TYPE_MESSAGE)
+      plan.back().children = PlanOf(*field.message_type(), branch);
+    return plan.back();
+  };
+  for (const Branch& branch : parent.children) {
+    const Field* field = message.FindFieldByName(branch.key);
+    if (field == nullptr) field = message.FindFieldByCamelcaseName(branch.key);
+    if (field == nullptr) continue;
+    if (!field->is_repeated()) {
+      // proto3 does not send a zero. No weight, threshold or time is ever meant to be one.
+      add(*field, *field, branch).zero_if_absent =
+          !field->has_presence() && branch.kind < FieldTable::Kind::kOptionalNumber;
+      continue;
+    }
+    for (const Branch& item : branch.children) {
+      if (field->is_map()) {
+        add(*field, *field->message_type()->map_value(), item).map_key =
+            field->message_type()->map_key();
+      } else if (item.index) {
+        add(*field, *field, item).index = item.index;
+      }
+    }
+  }
+  return plan;
+}
+
+class Walk {
+ public:
+  Walk(Record& record, std::span<ValueText> texts) : record_(&record), texts_(texts) {}
+
+  bool Message(std::string_view bytes, std::vector<Wanted>& plan) {
+    for (Wanted& wanted : plan) wanted.seen = 0;
+    Wire in(bytes);
+    while (!in.Done()) {
+      const uint64_t tag = in.Varint();
+      const std::string_view value = TakeValue(in, tag & 7U);
+      if (tag >> 3U == 0 || in.Failed()) return false;
+      for (Wanted& wanted : plan) {
+        if (wanted.number == tag >> 3U && !Occurrence(wanted, tag & 7U, value)) return false;
+      }
+    }
+    for (Wanted& wanted : plan) {
+      if (wanted.seen == 0 && wanted.zero_if_absent) Value(wanted, {});
+    }
+    return true;
+  }
+
+ private:
+  bool Occurrence(Wanted& wanted, uint64_t wire_type, std::string_view bytes) {
+    if (wanted.map_key != nullptr) {
+      ValueText key;
+      return wire_type == kDelimited &&
+             (Spell(*wanted.map_key, Member(bytes, 1), key) != wanted.branch->key ||
+              Value(wanted, Member(bytes, 2)));
+    }
+    if (wire_type == wanted.wire_type) {
+      const size_t place = wanted.seen++;
+      return place != wanted.index.value_or(place) || Value(wanted, bytes);
+    }
+    if (!wanted.index || wire_type != kDelimited) return false;
+    Wire packed(bytes);
+    while (!packed.Done())
+      Occurrence(wanted, wanted.wire_type, TakeValue(packed, wanted.wire_type));
+    return !packed.Failed();
+  }
+
+  bool Value(Wanted& wanted, std::string_view bytes) {
+    const bool nested = wanted.field->type() == Field::TYPE_MESSAGE;
+    if (const auto slot = wanted.branch->slot) {
+      record_->values[*slot] = nested
+                                   ? SpellMessage(wanted.known, *wanted.field, bytes, texts_[*slot])
+                                   : Spell(*wanted.field, bytes, texts_[*slot]);
+    }
+    return !nested || Message(bytes, wanted.children);
+  }
+
+  Record* record_;
+  std::span<ValueText> texts_;
+};
+
+void ListMessage(const pb::Descriptor& message, std::vector<std::string>& steps,
+                 std::vector<FieldPath>& paths, size_t& steps_left) {
+  for (int i = 0; i < message.field_count() && steps_left > 0; ++i) {
+    const Field& field = *message.field(i);
+    --steps_left;
+    if (field.is_repeated()) continue;
+    steps.push_back(field.name());
+    if (field.type() != Field::TYPE_MESSAGE || KnownAs(field) != Known::kNone) {
+      paths.push_back(FieldPath::Of(steps));
+    } else if (steps.size() < kMaxListedDepth) {
+      ListMessage(*field.message_type(), steps, paths, steps_left);
+    }
+    steps.pop_back();
+  }
+}
+
+class ProtobufReader final : public Reader {
+ public:
+  ProtobufReader(const SchemaTexts& schemas, const FieldTable& fields)
+      : file_(&BuildProtoFiles(schemas, pool_)),
+        root_(Branch::Of(fields)),
+        texts_(fields.Fields().size()) {}
+
+  // Records then have no indexes. False if there is no such message.
+  bool Fix(const std::string& name) {
+    only_ = name.empty() && file_->message_type_count() > 0 ? file_->message_type(0)
+                                                            : pool_.FindMessageTypeByName(name);
+    if (only_ == nullptr) only_ = file_->FindMessageTypeByName(name);
+    return only_ != nullptr;
+  }
+
+  std::optional<Fault> Read(std::string_view bytes, Record& record) override {
+    Wire in(bytes);
+    const pb::Descriptor* type = TypeOf(in);
+    if (type == nullptr) return Fault{.value = "it names no message of its Protobuf schema"};
+    const auto [plan, added] = plans_.try_emplace(type);
+    if (added) plan->second = PlanOf(*type, root_);
+    record.values.assign(texts_.size(), {});
+    if (Walk(record, texts_).Message(in.Rest(), plan->second)) return std::nullopt;
+    return Fault{.value = "it does not follow its Protobuf schema"};
+  }
+
+  std::vector<FieldPath> List(std::string_view bytes) override {
+    Wire in(bytes);
+    std::vector<std::string> steps;
+    std::vector<FieldPath> paths;
+    size_t steps_left = kMaxListedFields;
+    if (const pb::Descriptor* type = TypeOf(in)) ListMessage(*type, steps, paths, steps_left);
+    return paths;
+  }
+
+ private:
+  const pb::Descriptor* TypeOf(Wire& in) const {
+    const auto item = [](const auto& parent, int64_t place, auto count, auto at) {
+      return place >= 0 && place < (parent.*count)() ? (parent.*at)(static_cast<int>(place))
+                                                     : nullptr;
+    };
+    // No message begins with a zero byte, so with a local schema that is a registry's frame.
+    if (only_ != nullptr && !in.Rest().starts_with('\0')) return only_;
+    if (only_ != nullptr) in.Take(5);
+    // A lone 0 is short for the first message.
+    const int64_t indexes = in.Zigzag();
+    const pb::Descriptor* type =
+        item(*file_, indexes == 0 ? 0 : in.Zigzag(), &pb::FileDescriptor::message_type_count,
+             &pb::FileDescriptor::message_type);
+    for (int64_t n = 1; n < indexes && type != nullptr; ++n)
+      type = item(*type, in.Zigzag(), &pb::Descriptor::nested_type_count,
+                  &pb::Descriptor::nested_type);
+    if (in.Failed() || indexes < 0) return nullptr;
+    return type != nullptr ? type : only_;
+  }
+
+  pb::DescriptorPool pool_;
+  const pb::FileDescriptor* file_;
+  const pb::Descriptor* only_ = nullptr;
+  Branch root_;
+  std::vector<ValueText> texts_;
+  std::map<const pb::Descriptor*, std::vector<Wanted>> plans_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> MakeIndexedProtobufReader(const SchemaTexts& schemas,
+                                                  const FieldTable& fields) {
+  return std::make_unique<ProtobufReader>(schemas, fields);
+}
+
+std::unique_ptr<Reader> MakeProtobufReader(const std::string& file, const std::string& message,
+                                           const FieldTable& fields) {
+  auto reader = std::make_unique<ProtobufReader>(ReadProtoFiles(file), fields);
+  if (!reader->Fix(message)) throw UsageError(fmt::format("{} has no message '{}'", file, message));
+  return reader;
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "config/settings.h"
+
+namespace cutoffd {
+
+// Throws a UsageError if librdkafka would refuse the settings, or a schema file is bad. It contacts
+// no broker.
+void CheckKafkaSettings(const Settings& settings);
+
+struct Preview {
+  std::string text;
+  bool usable = true;  // False if some topic has records, and none of them can be used.
+};
+
+// How the newest `count` records of each topic decode and join, and the disk and memory to expect.
+[[nodiscard]] Preview PreviewMonitor(const KafkaSettings& kafka, const MonitorSettings& monitor,
+                                     int64_t count);
+
+}  // namespace cutoffd
