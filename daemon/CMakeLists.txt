@@ -1,5 +1,6 @@
 add_library(cutoffd_daemon STATIC
   commands/arguments.cc
+  commands/backup.cc
   commands/check.cc
   commands/command_line.cc
   commands/demo.cc
@@ -24,6 +25,7 @@ add_library(cutoffd_daemon STATIC
   engine/topic_feed.cc
   evaluate/assessment.cc
   evaluate/labeled_file.cc
+  evaluate/labeled_rows.cc
   export/advice_text.cc
   export/assessment_output.cc
   export/evaluation_json.cc
@@ -71,6 +73,7 @@ add_library(cutoffd_daemon STATIC
   simulate/story.cc
   simulate/traffic.cc
   store/bloom.cc
+  store/copy.cc
   store/database.cc
   store/disk_ledger.cc
   store/entry_map.cc

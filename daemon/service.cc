@@ -128,8 +128,13 @@ void Service::Checkpoint() {
 void Service::Publish() {
   const Uptime start = Now::Read().uptime;
   const bool full = start >= next_full_report_;
+  if (full) status_.full_report_at = Now::Read().wall;
+  std::vector<MonitorReport> monitors =
+      engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
+  (full ? status_.full_report_seconds : status_.report_seconds) =
+      std::chrono::duration<double>(Now::Read().uptime - start).count();
   Status status = status_;
-  status.monitors = engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
+  status.monitors = std::move(monitors);
   status.kafka = source_->GetStatus();
   const auto before = board_.Latest();
   const bool alerted = before && LogAlerts(before->monitors, status.monitors);

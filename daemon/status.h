@@ -31,6 +31,10 @@ struct Status {
   Time config_loaded_at;
   Time checkpoint_at;
   uint64_t store_bytes = 0;
+  // How long the last report took, and the last that had the segments' quality figures too.
+  double report_seconds = 0;
+  double full_report_seconds = 0;
+  Time full_report_at;
 };
 
 // Hands the latest status from the engine's thread to the HTTP server's.

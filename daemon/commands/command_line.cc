@@ -46,6 +46,17 @@ void AddDaemonCommands(CLI::App& app) {
       ->check(CLI::Range(1, 10'000'000));
 }
 
+void AddCopy(CLI::App& app, const char* name, const char* summary, void (*run)(const CopyOptions&),
+             const char* option, const char* help) {
+  auto [command, o] = AddCommand(app, name, summary, run);
+  command.add_option(option, o.copy, help)->required()->type_name("DIR");
+  auto* config = command.add_option("-c,--config", o.config, "The YAML config, for its state.dir")
+                     ->type_name("FILE");
+  command.add_option("--state-dir", o.state_dir, "Or that folder itself")
+      ->type_name("DIR")
+      ->excludes(config);
+}
+
 void AddInit(CLI::App& app) {
   auto [command, o] = AddCommand(
       app, "init", "Sample topics or files, and print a config to start from", InitCommand);
@@ -167,6 +178,9 @@ void AddSimulate(CLI::App& app) {
       ->check(CLI::Range(1e-9, 0.999));
   command.add_option("--separation", model.separation, "Of the classes, in standard deviations")
       ->check(CLI::Range(0.0, 10.0));
+  command.add_flag("--steady", model.steady, "At the same rate all day");
+  command.add_option("--merchants", model.merchants, "How many there are")
+      ->check(CLI::PositiveNumber);
   share("--labeled", model.labeled_share, "The share that is ever reported");
   command.add_flag("--fraud-only", model.fraud_only, "Report only frauds, as chargebacks do");
   duration("--label-delay", o.label_delay, "The mean wait for a report");
@@ -207,6 +221,10 @@ int RunCommandLine(int argc, const char* const* argv) try {
   AddReplay(app);
   AddEvaluate(app);
   AddSimulate(app);
+  AddCopy(app, "backup", "Copy the state, also while the daemon runs", BackupCommand, "to,--to",
+          "A folder that is missing or empty");
+  AddCopy(app, "restore", "Put a backup into an empty state folder", RestoreCommand, "from,--from",
+          "The backup");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -35,6 +35,14 @@ struct InitOptions {
 };
 void InitCommand(const InitOptions& options);
 
+struct CopyOptions {
+  std::string config;
+  std::string state_dir;
+  std::string copy;
+};
+void BackupCommand(const CopyOptions& options);
+void RestoreCommand(const CopyOptions& options);
+
 // Where to write them, if anywhere.
 struct PictureOptions {
   std::string html;

@@ -68,9 +68,7 @@ void EvaluateCommand(const EvaluateOptions& options) {
   std::optional<LabeledFile> test;
   if (!options.test.empty()) test = ReadLabeledFile(options.test, columns);
   if (std::optional<double>& most = job.point.limits[Limit::kMaxFlaggedPerDay]; most && *most < 1) {
-    double weight = 0;
-    for (const LabeledRow& row : file.rows) weight += row.weight;
-    *most *= weight;
+    *most *= file.rows.Weight();
   }
   const Assessment assessment = Assess(std::move(file), std::move(test), job);
   // The text has the warnings in it, but one who sends it to a file should see them too.

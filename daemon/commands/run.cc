@@ -2,10 +2,10 @@
 #include "config/load.h"
 #include "daemon/commands/commands.h"
 #include "daemon/log.h"
-#include "daemon/replay/unfinished.h"
 #include "daemon/service.h"
 #include "daemon/setup/preview.h"
 #include "daemon/signals.h"
+#include "daemon/store/unfinished.h"
 
 namespace cutoffd {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+#include <utility>
 
 #include "config/error.h"
 #include "daemon/export/text_table.h"
@@ -15,29 +15,6 @@ namespace {
 constexpr double kRareShare = 0.05;
 constexpr double kFewPositives = 100;
 constexpr size_t kPlotResolution = 500;
-
-Evidence EvidenceOf(std::vector<LabeledRow> rows, Scale scale, double threshold) {
-  Evidence evidence{.scale = scale, .folds = kFileFolds};
-  evidence.steps.reserve(rows.size());
-  // Folds must be random, and the same for the same rows.
-  std::mt19937_64 random;  // NOLINT(bugprone-random-generator-seed)
-  for (auto row = rows.begin(); row != rows.end();) {
-    const double score = row->score;
-    std::array<Step, kFileFolds> folds{};
-    for (; row != rows.end() && row->score == score; ++row) {
-      Step& step = folds.at(random() % kFileFolds);
-      (row->positive ? step.positive : step.negative) +=
-          {row->weight, row->weight * row->weight, row->weight * row->amount};
-    }
-    const TierSet flagged = score >= threshold ? 1 : 0;
-    for (uint8_t fold = 0; fold < kFileFolds; ++fold) {
-      const Step step{score, score, folds.at(fold).positive, folds.at(fold).negative};
-      if (step.Weight() > 0)
-        evidence.steps.push_back({step, step.Weight(), 1, flagged, flagged, fold});
-    }
-  }
-  return evidence;
-}
 
 std::vector<double> EvenlySpaced(size_t steps, double highest, double lowest) {
   std::vector<double> thresholds;
@@ -83,13 +60,13 @@ void AddFindings(const Evaluation& figures, std::vector<std::string>& warnings) 
 
 Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const AssessmentJob& job) {
   Assessment result{.file = file.name,
-                    .rows = std::ssize(file.rows),
+                    .rows = static_cast<int64_t>(file.rows.Size()),
                     .skipped = file.skipped,
                     .scale = job.scale,
                     .point = job.point,
                     .warnings = file.warnings};
-  double highest = file.rows.front().score;
-  double lowest = file.rows.back().score;
+  double highest = file.rows.Highest();
+  double lowest = file.rows.Lowest();
   if (result.scale == Scale::kProbability && (lowest < 0 || highest > 1)) {
     result.scale = Scale::kRaw;
     result.warnings.push_back(fmt::format(
@@ -97,11 +74,17 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
         lowest, highest));
   }
   const double threshold = job.point.threshold.Uniform().value();
-  Evidence evidence = EvidenceOf(std::move(file.rows), result.scale, threshold);
+  if (result.scale == Scale::kProbability) std::tie(lowest, highest) = std::pair(0, 1);
+  const std::vector<double> steps = EvenlySpaced(job.steps, highest, lowest);
+  std::vector<double> cuts = steps;
+  if (const auto analytic = TariffOf({&job.point, 1}).AnalyticThreshold(0, result.scale))
+    cuts.push_back(*analytic);
+  Evidence evidence = std::exchange(file.rows, {})
+                          .ToEvidence(result.scale, threshold, !job.curve || job.steps > 0, cuts);
   std::optional<Evidence> test_evidence;
   if (test) {
     if (result.scale == Scale::kProbability &&
-        (test->rows.back().score < 0 || test->rows.front().score > 1)) {
+        (test->rows.Lowest() < 0 || test->rows.Highest() > 1)) {
       throw UsageError(
           fmt::format("{} has scores outside 0 to 1, and {} has none; if they are on one scale, "
                       "name it with --scale",
@@ -109,7 +92,9 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
     }
     result.test_file = test->name;
     result.warnings.insert(result.warnings.end(), test->warnings.begin(), test->warnings.end());
-    test_evidence = EvidenceOf(std::move(test->rows), result.scale, threshold);
+    // The recommended threshold will be one of these.
+    for (const JudgedStep& step : evidence.steps) cuts.push_back(step.step.threshold);
+    test_evidence = std::exchange(test->rows, {}).ToEvidence(result.scale, threshold, true, cuts);
   }
 
   result.evaluation = Evaluate(evidence, {&job.point, 1},
@@ -120,10 +105,8 @@ Assessment Assess(LabeledFile file, std::optional<LabeledFile> test, const Asses
   if (job.plot)
     result.plot = PlotOf(evidence, {&job.point, 1}, 0, result.evaluation, kPlotResolution);
 
-  if (result.scale == Scale::kProbability) std::tie(lowest, highest) = std::pair(0, 1);
   if (job.curve || job.steps > 0) {
-    result.curve =
-        Curve(std::move(evidence), {&job.point, 1}, 0, EvenlySpaced(job.steps, highest, lowest));
+    result.curve = Curve(std::move(evidence), {&job.point, 1}, 0, steps);
   }
   return result;
 }

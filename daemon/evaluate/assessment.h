@@ -10,8 +10,6 @@
 
 namespace cutoffd {
 
-inline constexpr uint8_t kFileFolds = 5;
-
 struct AssessmentJob {
   PointSpec point;  // Its limit on flags is for the whole file.
   Scale scale = Scale::kProbability;

@@ -1,6 +1,5 @@
 #include "daemon/evaluate/labeled_file.h"
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,7 +42,7 @@ class RowReader {
   }
 
   // Adds the row, or says why not.
-  std::optional<Fault> Read(const Record& record, std::vector<LabeledRow>& rows) {
+  std::optional<Fault> Read(const Record& record, LabeledRows& rows) {
     const std::optional<double> score = ParseNumber(record.values[score_]);
     if (!score) {
       unreadable_scores_ += IsBlank(Comparable(record.values[score_])) ? 0 : 1;
@@ -64,13 +63,13 @@ class RowReader {
       row.amount = usable ? amount : 0;
       missing_amounts_ += usable ? 0 : 1;
     }
-    rows.push_back(row);
+    rows.Add(row);
     return std::nullopt;
   }
 
   void Conclude(LabeledFile& file) const {
     const std::string seen = fmt::format("'{}'", fmt::join(labels_seen_, "', '"));
-    const bool has_positive = std::ranges::any_of(file.rows, &LabeledRow::positive);
+    const bool has_positive = file.rows.HasPositive();
     if (unplain_) {
       throw UsageError(
           fmt::format("the labels in {} are not plainly 0/1 or true/false; name the positive "
@@ -97,6 +96,9 @@ class RowReader {
 
  private:
   std::optional<bool> ClassOf(std::string_view text) {
+    if (text.size() == 1 && !columns_->positive && (text[0] == '0' || text[0] == '1') &&
+        labels_seen_.size() > 1)
+      return text[0] == '1';
     if (const auto known = known_.find(text); known != known_.end()) return known->second;
     const std::string label = Comparable(text);
     std::optional<bool> positive = std::ranges::count(classes_.positive, label) > 0;
@@ -143,22 +145,17 @@ LabeledFile ReadLabeledFile(const std::string& path, const Columns& columns) {
   });
   reader.Conclude(file);
   // If most scores cannot be read, the rest are no fair sample.
-  if (file.rows.empty() || reader.UnreadableScores() > std::ssize(file.rows)) {
+  if (file.rows.Size() == 0 || reader.UnreadableScores() > static_cast<int64_t>(file.rows.Size())) {
     throw std::runtime_error(
         file.skipped == 0 ? fmt::format("{} has no rows", file.name)
                           : fmt::format("{} row(s) of {} cannot be used, which leaves {}; {}",
-                                        file.skipped, file.name, file.rows.size(), first_skipped));
+                                        file.skipped, file.name, file.rows.Size(), first_skipped));
   }
   if (file.skipped > 0) {
     file.warnings.push_back(
         fmt::format("Skipped {} row(s) of {}; {}.", file.skipped, file.name, first_skipped));
   }
-  boost::sort::pdqsort_branchless(
-      file.rows.begin(), file.rows.end(), [](const LabeledRow& a, const LabeledRow& b) {
-        if (a.score != b.score) [[likely]]
-          return a.score > b.score;
-        return std::tie(a.positive, a.weight, a.amount) < std::tie(b.positive, b.weight, b.amount);
-      });
+  file.rows.Sort();
   return file;
 }
 

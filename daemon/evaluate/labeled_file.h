@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/evaluate/labeled_rows.h"
+
 namespace cutoffd {
 
 struct Columns {
@@ -15,16 +17,9 @@ struct Columns {
   std::optional<std::string> positive;  // Then every other label is negative.
 };
 
-struct LabeledRow {
-  double score = 0;
-  double weight = 1;
-  double amount = 0;
-  bool positive = false;
-};
-
 struct LabeledFile {
   std::string name;
-  std::vector<LabeledRow> rows;  // By descending score, whatever their order in the file.
+  LabeledRows rows;
   int64_t skipped = 0;
   std::vector<std::string> warnings;
 };

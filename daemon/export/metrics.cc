@@ -53,6 +53,14 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
              "When the running config was loaded.", {}, UnixSeconds(status.config_loaded_at));
   scrape.Add("cutoffd_last_checkpoint_timestamp_seconds", "When the state was last stored.", {},
              UnixSeconds(status.checkpoint_at));
+  constexpr std::string_view kReport =
+      "How long the last report took: of all traffic, or of every segment too.";
+  scrape.Add("cutoffd_report_duration_seconds", kReport, {{"scope", "all"}}, status.report_seconds);
+  scrape.Add("cutoffd_report_duration_seconds", kReport, {{"scope", "segments"}},
+             status.full_report_seconds);
+  scrape.Add("cutoffd_segment_report_timestamp_seconds",
+             "What time the segments' quality figures are of.", {},
+             UnixSeconds(status.full_report_at));
   scrape.Add("cutoffd_store_size_bytes", "The size of the state on disk.", {},
              static_cast<double>(status.store_bytes));
   scrape.Add("cutoffd_brokers_reachable", "Whether a broker answered when last asked.", {},

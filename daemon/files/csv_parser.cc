@@ -16,7 +16,7 @@ constexpr size_t kRunawayCellBytes = 16 * kMaxRecordBytes;
 }  // namespace
 
 CsvParser::CsvParser(char separator, RowVisitor visit)
-    : parser_(std::make_unique<csv_parser>()), visit_(std::move(visit)) {
+    : parser_(std::make_unique<csv_parser>()), separator_(separator), visit_(std::move(visit)) {
   csv_init(parser_.get(), CSV_REPALL_NL);
   csv_set_delim(parser_.get(), separator);
   csv_set_blk_size(parser_.get(), 64 << 10);
@@ -25,9 +25,47 @@ CsvParser::CsvParser(char separator, RowVisitor visit)
 CsvParser::~CsvParser() { csv_free(parser_.get()); }
 
 bool CsvParser::Feed(std::string_view text) {
-  const size_t parsed = csv_parse(parser_.get(), text.data(), text.size(), EndCell, EndRow, this);
-  if (failure_) std::rethrow_exception(failure_);
-  return parsed == text.size() && csv_get_buffer_size(parser_.get()) <= kRunawayCellBytes;
+  // libcsv takes a byte at a time. Most lines have no quote, and need only be split.
+  size_t plain_until = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (at >= plain_until) plain_until = std::min(text.find('"', at), text.size());
+    const size_t end = std::min(text.find('\n', at), text.size());
+    const bool whole = between_rows_ && end < plain_until && end - at <= kMaxRecordBytes;
+    if (!whole || !Split(text.substr(at, end - at))) {
+      const std::string_view line = text.substr(at, end + 1 - at);
+      between_rows_ = false;
+      const size_t parsed =
+          csv_parse(parser_.get(), line.data(), line.size(), EndCell, EndRow, this);
+      if (failure_) std::rethrow_exception(failure_);
+      if (parsed != line.size() || csv_get_buffer_size(parser_.get()) > kRunawayCellBytes)
+        return false;
+      between_rows_ = between_rows_ && line.ends_with('\n');
+    }
+    at = end + 1;
+  }
+  return true;
+}
+
+bool CsvParser::Split(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  cells_.clear();
+  size_t bytes = 0;
+  const char* start = line.begin();
+  for (const char* at = start;; ++at) {
+    if (at != line.end() && *at != separator_) [[likely]] {
+      if (*at == '\r') return false;
+      continue;
+    }
+    std::string_view cell(start, at);
+    while (!cell.empty() && (cell.front() == ' ' || cell.front() == '\t')) cell.remove_prefix(1);
+    while (!cell.empty() && (cell.back() == ' ' || cell.back() == '\t')) cell.remove_suffix(1);
+    bytes += cells_.emplace_back(cell).size();
+    if (at == line.end()) break;
+    start = at + 1;
+  }
+  if (bytes > 0) visit_({line_, cells_});
+  ++line_;
+  return true;
 }
 
 bool CsvParser::Finish() {
@@ -65,6 +103,7 @@ void CsvParser::EndRow(int terminator, void* self) {
   const bool rest_of_crlf = parser.after_return_ && terminator == '\n' && parser.ends_.empty();
   parser.line_ += (rest_of_crlf ? 0 : 1) + std::ranges::count(text, '\n');
   parser.after_return_ = terminator == '\r';
+  parser.between_rows_ = terminator == '\n';
   parser.text_.clear();
   parser.ends_.clear();
   parser.too_large_ = false;

@@ -34,10 +34,13 @@ class CsvParser {
   [[nodiscard]] int64_t Line() const { return line_; }
 
  private:
+  // False if it is not one row after all.
+  bool Split(std::string_view line);
   static void EndCell(void* data, size_t size, void* self);
   static void EndRow(int terminator, void* self);
 
   std::unique_ptr<csv_parser> parser_;
+  char separator_;
   RowVisitor visit_;
   std::string text_;  // Of the row's cells, end to end.
   std::vector<size_t> ends_;
@@ -45,6 +48,7 @@ class CsvParser {
   bool too_large_ = false;
   int64_t line_ = 1;
   bool after_return_ = false;
+  bool between_rows_ = true;
   std::exception_ptr failure_;
 };
 

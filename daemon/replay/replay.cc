@@ -8,7 +8,7 @@
 #include "daemon/files/temp_dir.h"
 #include "daemon/log.h"
 #include "daemon/replay/file_events.h"
-#include "daemon/replay/unfinished.h"
+#include "daemon/store/unfinished.h"
 
 namespace cutoffd {
 namespace {
@@ -28,14 +28,6 @@ std::map<std::string, Roles> RolesByFile(const MonitorSettings& monitor, const R
     roles[job.labels.empty() ? job.scores : job.labels[place]].sources.push_back(place);
   }
   return roles;
-}
-
-void CheckStateDir(const std::filesystem::path& dir) {
-  if (!std::filesystem::exists(dir) || Store::Exists(dir)) return;
-  for (const auto& entry : std::filesystem::directory_iterator(dir)) {
-    if (entry.path().filename() == "lost+found") continue;
-    throw UsageError(fmt::format("--state-dir {} is not empty", dir.string()));
-  }
 }
 
 // Feeds the events as one live partition, under a wall clock that follows them hour by hour, so
@@ -77,7 +69,9 @@ void Play(FileEvents& events, Engine& engine) {
 void Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall,
             const std::function<void(Intake&)>& finish) {
   const std::map<std::string, Roles> roles = RolesByFile(monitor, job);
-  if (job.state_dir) CheckStateDir(*job.state_dir);
+  if (job.state_dir && !Store::Exists(*job.state_dir) && !Store::IsVacant(*job.state_dir)) {
+    throw UsageError(fmt::format("--state-dir {} is not empty", job.state_dir->string()));
+  }
   const TempDir scratch;
   const std::filesystem::path dir = job.state_dir.value_or(scratch.Path());
   Engine engine(dir);

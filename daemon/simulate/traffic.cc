@@ -36,7 +36,8 @@ void Traffic::ScheduleScore() {
   for (bool kept = false; !kept;) {
     next_score_seconds_ += Exponential() / (model_.events_per_second * (1 + kDailySwing));
     const double days = (UnixSeconds(model_.start) + next_score_seconds_) / Seconds(kDay);
-    const double level = 1 + kDailySwing * std::cos(2 * std::numbers::pi * (days - kPeakOfDay));
+    const double level =
+        model_.steady ? 1 : 1 + kDailySwing * std::cos(2 * std::numbers::pi * (days - kPeakOfDay));
     kept = Uniform() * (1 + kDailySwing) < level;
   }
 }
@@ -56,7 +57,7 @@ Payment Traffic::Score() {
   payment.amount = std::exp(3.6 + 0.9 * normal_(random_));
   payment.country = kCountries.at(random_() % kCountries.size());
   payment.channel = kChannels.at(random_() % kChannels.size());
-  payment.merchant = static_cast<uint32_t>(random_() % 50'000);
+  payment.merchant = static_cast<uint32_t>(random_() % model_.merchants);
   Decide(payment);
   ScheduleLabels(payment);
   ScheduleScore();

@@ -18,6 +18,8 @@ struct TrafficModel {
   double events_per_second = 1;
   double fraud_share = 0.01;
   double separation = 2.3;
+  bool steady = false;
+  uint32_t merchants = 50'000;
 
   double labeled_share = 1;
   bool fraud_only = false;

@@ -233,6 +233,12 @@ bool Database::Compact(Table* table) {
   return true;
 }
 
+void Database::Verify() const {
+  rocksdb::ReadOptions options;
+  options.readahead_size = 1 << 20;
+  Check(db_->VerifyChecksum(options), "verify", dir_);
+}
+
 void Database::StopCompactions() { db_->DisableManualCompaction(); }
 
 uint64_t Database::DiskBytes() const {

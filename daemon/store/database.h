@@ -79,6 +79,8 @@ class Database {
   [[nodiscard]] bool Compact(Table* table);
   void StopCompactions();
 
+  // Reads every block, and checks its checksum.
+  void Verify() const;
   [[nodiscard]] uint64_t DiskBytes() const;
 
  private:

@@ -9,6 +9,9 @@ namespace {
 constexpr std::string_view kRecord = "ledger";
 // More would waste less disk on expired ids, but each costs every new id a filter probe.
 constexpr int kGenerationsPerRetention = 14;
+// An open generation's filter is rebuilt at start, which takes about a second for each five
+// million.
+constexpr uint64_t kKeysToFillAGeneration = 20'000'000;
 constexpr size_t kPrefetchAhead = 8;
 
 }  // namespace
@@ -94,7 +97,10 @@ std::optional<SortedFile> DiskLedger::Prepare(std::optional<Time> mark, Duration
   std::optional<SortedFile> file;
   if (changed_.Size() > 0) {
     const Generation* open = generations_.empty() ? nullptr : generations_.back().get();
+    uint64_t keys = 0;
+    for (const auto& generation : generations_) keys += generation->Keys();
     if (open == nullptr ||
+        open->Keys() > std::max(kKeysToFillAGeneration, keys / kGenerationsPerRetention) ||
         (mark && *mark - open->GetFacts().opened >= retention / kGenerationsPerRetention)) {
       const Generation::Facts facts{.number = next_number_++, .opened = mark.value_or(Time())};
       Table* table = database_->CreateTable(TableName(facts.number));

@@ -30,6 +30,7 @@ class Generation {
   Generation& operator=(const Generation&) = delete;
   ~Generation() = default;  // Waits for sealing.
 
+  [[nodiscard]] uint64_t Keys() const { return keys_; }
   [[nodiscard]] const Facts& GetFacts() const { return facts_; }
 
   [[nodiscard]] bool MayHold(const Key& key, const Bloom::Line& bits) const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <rocksdb/env.h>
 
+#include <algorithm>
 #include <fstream>
 #include <stdexcept>
 
@@ -18,7 +19,9 @@ constexpr std::string_view kFormatFile = "FORMAT";
 // Monitor names hold no control character.
 std::string Prefix(const std::string& monitor) { return monitor + '\0'; }
 
-void CheckFormat(const fs::path& dir) {
+}  // namespace
+
+void Store::CheckFormat(const fs::path& dir) {
   int format = 0;
   std::ifstream(dir / kFormatFile) >> format;
   if (format == kStateFormat) return;
@@ -33,7 +36,7 @@ void CheckFormat(const fs::path& dir) {
                         (dir / kFormatFile).string()));
 }
 
-void StampFormat(const fs::path& dir) {
+void Store::Stamp(const fs::path& dir) {
   const fs::path draft = dir / "FORMAT.new";
   const rocksdb::Status status = rocksdb::WriteStringToFile(
       rocksdb::Env::Default(), fmt::format("{}\n", kStateFormat), draft, /*should_sync=*/true);
@@ -43,7 +46,16 @@ void StampFormat(const fs::path& dir) {
   fs::rename(draft, dir / kFormatFile);
 }
 
-}  // namespace
+bool Store::IsVacant(const fs::path& dir) {
+  return !fs::exists(dir) ||
+         std::ranges::all_of(fs::directory_iterator(dir), [](const auto& entry) {
+           return entry.path().filename() == "lost+found";
+         });
+}
+
+void Store::CreateFolder(const fs::path& dir) {
+  if (fs::create_directories(dir)) fs::permissions(dir, fs::perms::owner_all);
+}
 
 bool Store::Exists(const fs::path& dir) { return fs::exists(dir / kFormatFile); }
 
@@ -52,9 +64,13 @@ Store::Store(const fs::path& dir) {
   // never a fresh start.
   const bool exists = Exists(dir);
   if (exists) CheckFormat(dir);
-  fs::create_directories(dir);
-  database_ = std::make_unique<Database>(dir / "rocksdb", !exists);
-  if (!exists) StampFormat(dir);
+  if (fs::exists(dir / kPartialCopy)) {
+    throw std::runtime_error(fmt::format(
+        "{} holds a backup or restore that did not finish; run that again", dir.string()));
+  }
+  CreateFolder(dir);
+  database_ = std::make_unique<Database>(dir / kDatabase, !exists);
+  if (!exists) Stamp(dir);
 }
 
 std::map<std::string, std::string> Store::EveryMonitors(std::string_view record) const {

@@ -19,7 +19,15 @@ class Store {
   // Creates the folder if need be. Refuses one of another format.
   explicit Store(const std::filesystem::path& dir);
 
+  static constexpr std::string_view kDatabase = "rocksdb";
+  static constexpr std::string_view kPartialCopy = "rocksdb.partial";
   [[nodiscard]] static bool Exists(const std::filesystem::path& dir);
+  // Whether the folder is missing or empty.
+  [[nodiscard]] static bool IsVacant(const std::filesystem::path& dir);
+  // For its owner alone, if it is missing.
+  static void CreateFolder(const std::filesystem::path& dir);
+  static void CheckFormat(const std::filesystem::path& dir);
+  static void Stamp(const std::filesystem::path& dir);
 
   [[nodiscard]] Database& Tables() { return *database_; }
 

@@ -1,122 +1,96 @@
-"""Records per CPU-second of `run` and `replay`, beside kcat only reading the same topics."""
+"""`run` beside Kafka Streams, a Python consumer, and kcat only reading the same topics."""
 
 import argparse
 import json
 import os
 import shutil
-import statistics
-import subprocess
+import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from harness import CUTOFFD
+from bench.measure import Cost, cells, median_of, print_heading, print_row, stop, timed
+from bench.workload import Workload, avro, figures_of, protobuf
 from harness.broker import Broker
-from harness.configs import simulated_monitor
-from harness.daemon import Daemon, cutoffd, write_config
+from harness.daemon import Daemon
+from harness.registry import Registry
+
+PEERS = Path(__file__).with_name("peers")
 
 
-@dataclass
-class Cost:
-    cpu_seconds: float
-    wall_seconds: float
-    peak_mib: float
+def kcat(load: Workload, broker: Broker, topics: list[str]) -> Cost:
+    costs = []
+    for topic, count in zip(topics, load.counts, strict=True):
+        command = ["kcat", "-b", broker.address, "-C", "-t", topic, "-q", "-f", "", "-c", count]
+        # With its default queue, kcat on an old librdkafka spends most of its time asleep.
+        command += ["-X", "queued.min.messages=2000000", "-X", "queued.max.messages.kbytes=1000000"]
+        costs.append(timed(command)[0])
+    a, b = costs
+    return Cost(a.cpu_seconds + b.cpu_seconds, a.wall_seconds + b.wall_seconds, max(a.peak_mib, b.peak_mib))
 
 
-def reap(process: subprocess.Popen, started: float) -> Cost:
-    """Waits for the process, and gives what all its threads used from start to exit."""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, process.args
-    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1024)
+def run(load: Workload, broker: Broker, topics: list[str], encoding: str = "json", **kafka: dict) -> Cost:
+    shutil.rmtree(load.folder / "run", ignore_errors=True)
+    started = time.monotonic()
+    daemon = Daemon(load.folder / "run", broker.address, [load.monitor(topics, encoding)], kafka)
+    try:
+        ended = 'cutoffd_caught_up{monitor="card-fraud"} 1'
+        daemon.wait(lambda: ended in daemon.get("/metrics"), "the end", seconds=3600, pause=0.25)
+        load.check(figures_of(daemon.report()))
+    finally:
+        cost = stop(daemon.process, started)
+    return cost
 
 
-class Workload:
-    """The same seeded traffic in two files and in two topics."""
+def kafka_streams(load: Workload, broker: Broker, topics: list[str]) -> Cost:
+    """The JVM times itself, after it has warmed up on the first 500,000 records."""
+    with tempfile.TemporaryDirectory(dir=load.folder) as state:
+        command = ["java", "-Xmx2g", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"]
+        command += ["-cp", os.environ["STREAMS_JARS"] + "/*", PEERS / "Join.java", broker.address]
+        cost, output = timed([*command, *topics, load.records, state])
+    figures = json.loads(output)
+    cost = Cost(figures.pop("cpu_seconds"), figures.pop("wall_seconds"), cost.peak_mib)
+    load.check(figures)
+    return cost
 
-    def __init__(self, broker: Broker, folder: Path, days: float, scores: int, labeled: float):
-        self.broker, self.folder = broker, folder
-        self.topics = [broker.create_topic(6), broker.create_topic(3)]
-        self.files = [folder / "scores.jsonl", folder / "labels.jsonl"]
-        self.monitor = simulated_monitor(*self.topics)
-        end = int(time.time())
-        traffic = ["simulate", "--duration", f"{days}d", "--rate", scores / days / 86400]
-        traffic += ["--labeled", labeled, "--end", end]
-        cutoffd(*traffic, "--scores", self.files[0], "--labels", self.files[1])
-        topics = ["--scores-topic", self.topics[0], "--labels-topic", self.topics[1]]
-        cutoffd(*traffic, "--brokers", broker.address, *topics)
-        self.counts = []
-        for path in self.files:
-            with path.open("rb") as file:
-                self.counts.append(sum(1 for _ in file))
 
-    def check(self, report: dict) -> None:
-        counts = report["counts"]
-        assert [counts["scores"], counts["labels"]] == self.counts, counts
-        assert counts["duplicates"] == counts["unmatched_labels"] == 0, counts
-
-    def kcat(self) -> Cost:
-        total = Cost(0, 0, 0)
-        for topic, count in zip(self.topics, self.counts, strict=True):
-            command = ["kcat", "-b", self.broker.address, "-C", "-t", topic, "-q", "-f", ""]
-            # With its default queue, kcat on this librdkafka spends most of its time asleep.
-            command += ["-c", str(count), "-X", "queued.min.messages=2000000"]
-            command += ["-X", "queued.max.messages.kbytes=1000000"]
-            cost = reap(started=time.monotonic(), process=subprocess.Popen(command))
-            total.cpu_seconds += cost.cpu_seconds
-            total.wall_seconds += cost.wall_seconds
-            total.peak_mib = max(total.peak_mib, cost.peak_mib)
-        return total
-
-    def run(self) -> Cost:
-        shutil.rmtree(self.folder / "run", ignore_errors=True)
-        started = time.monotonic()
-        daemon = Daemon(self.folder / "run", self.broker.address, [self.monitor])
-        try:
-            daemon.wait(lambda: daemon.report()["caught_up"], "the end", seconds=3600, pause=0.25)
-            self.check(daemon.report())
-        finally:
-            daemon.process.terminate()
-        return reap(daemon.process, started)
-
-    def replay(self) -> Cost:
-        config = write_config(self.folder / "replay.yaml", {"monitors": [self.monitor]})
-        command = [CUTOFFD, "replay", "--config", config, "--json"]
-        command += ["--scores", self.files[0], "--labels", self.files[1]]
-        with (self.folder / "report.json").open("w+") as output:
-            cost = reap(started=time.monotonic(), process=subprocess.Popen(command, stdout=output))
-            output.seek(0)
-            self.check(json.load(output)["monitors"][0])
-        return cost
+def python_consumer(load: Workload, broker: Broker, topics: list[str]) -> Cost:
+    cost, output = timed([sys.executable, PEERS / "consumer.py", broker.address, *topics, *load.counts])
+    load.check(json.loads(output))
+    return cost
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser = argparse.ArgumentParser(prog="./dev bench throughput", description=__doc__)
     parser.add_argument("--scores", type=int, default=5_000_000)
-    parser.add_argument("--days", type=float, nargs="+", default=[1, 30], help="that they span")
-    parser.add_argument("--labeled", type=float, nargs="+", default=[0.1], help="share of scores")
+    parser.add_argument("--small", type=int, default=500_000, help="scores, for each format and for Python")
+    parser.add_argument("--labeled", type=float, nargs="+", default=[0.01, 0.1, 1], help="share of scores")
     parser.add_argument("--runs", type=int, default=3, help="to take the median of")
+    parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
 
-    print("| Span | Labeled | Program | Records per CPU-second | CPU | Wall | Peak memory |")
-    print("|---|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
+    print_heading("Scores", "Labeled", "Program", "Records per CPU-second", "CPU", "Wall", "Peak memory")
+    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder, Registry() as registry:
         broker = Broker(Path(folder))
         try:
-            for days in options.days:
-                for labeled in options.labeled:
-                    load = Workload(broker, Path(folder), days, options.scores, labeled)
-                    for program in (load.kcat, load.run, load.replay):
-                        costs = [program() for _ in range(options.runs)]
-                        cpu = statistics.median(c.cpu_seconds for c in costs)
-                        wall = statistics.median(c.wall_seconds for c in costs)
-                        print(
-                            f"| {days:g} d | {labeled:.0%} | `{program.__name__}` "
-                            f"| {round(sum(load.counts) / cpu, -3):,.0f} | {cpu:.1f} s "
-                            f"| {wall:.1f} s | {max(c.peak_mib for c in costs):.0f} MiB |",
-                            flush=True,
-                        )
+            for scores, labeled in [(s, share) for s in (options.scores, options.small) if s for share in options.labeled]:
+                load = Workload(Path(folder), scores, labeled)
+                topics = load.publish(broker)
+                programs = {"`run`": (run, topics)}
+                if scores == options.scores:
+                    programs["`kcat`"] = (kcat, topics)
+                    if labeled >= 0.1 and not options.no_peers:
+                        programs["Kafka Streams"] = (kafka_streams, topics)
+                else:
+                    for encode in (avro, protobuf):
+                        reader = partial(run, encoding=encode.__name__, schema_registry={"url": registry.url})
+                        programs[f"`run`, {encode.__name__.title()}"] = (reader, load.publish_as(encode, broker, registry))
+                    if labeled == 0.1 and not options.no_peers:
+                        programs["Python with River"] = (python_consumer, topics)
+                for name, (program, own) in programs.items():
+                    cost = median_of(options.runs, partial(program, load, broker, own))
+                    print_row(f"{scores:,}", f"{labeled:.0%}", name, *cells(load.records, cost))
         finally:
             broker.stop()
 

@@ -66,6 +66,10 @@ class Broker:
 
         wait_for(answered, f"the leaders of {name}")
 
+    def end_offsets(self, name, partitions):
+        ends = {TopicPartition(name, p): OffsetSpec.latest() for p in range(partitions)}
+        return sum(answer.result(60).offset for answer in self.admin.list_offsets(ends).values())
+
     def producer(self, **settings):
         defaults = {"enable.idempotence": True, "message.max.bytes": 10_000_000}
         return Producer(self.settings | defaults | settings)
