@@ -23,7 +23,6 @@ add_library(cutoffd_core STATIC
   curve/calibration.cc
   curve/logistic.cc
   curve/ranking.cc
-  curve/sweep.cc
   decision/costs.cc
   decision/cuts.cc
   decision/estimate.cc
@@ -67,4 +66,4 @@ add_library(cutoffd_core STATIC
   window/window.cc)
 target_link_libraries(cutoffd_core
   PUBLIC absl::flat_hash_map absl::inlined_vector
-  PRIVATE absl::strings fmt::fmt PkgConfig::xxhash)
+  PRIVATE absl::strings Boost::headers fmt::fmt PkgConfig::xxhash)

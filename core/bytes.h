@@ -89,8 +89,17 @@ class ByteReader {
   }
   template <typename T>
   T Varint() {
-    if (!rest_.empty() && static_cast<uint8_t>(rest_[0]) < 0x80) [[likely]] {
-      return static_cast<uint8_t>(Take(1)[0]);
+    // Most numbers end within eight bytes, which need no check each.
+    if (rest_.size() >= 8) [[likely]] {
+      uint64_t small = 0;
+#pragma GCC unroll 8
+      for (unsigned i = 0; i < 8; ++i) {
+        const auto byte = static_cast<uint8_t>(rest_[i]);
+        small |= uint64_t{byte & 0x7FU} << 7 * i;
+        if (byte >= 0x80) continue;
+        rest_.remove_prefix(i + 1);
+        return small;
+      }
     }
     T value = 0;
     for (unsigned shift = 0;; shift += 7) {

@@ -1,5 +1,6 @@
 #include "core/event.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <bit>

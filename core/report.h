@@ -190,6 +190,7 @@ struct MonitorReport {
   std::vector<VersionReport> versions;
   std::vector<Change> changes;  // Oldest first.
   size_t histogram_bytes = 0;
+  uint64_t segments_revision = 0;  // Under one spec, it changes whenever segments' quality rows do.
 
   // The row of `all` that has the most to say: mature if that has events, and the longest. Null if
   // none has any.

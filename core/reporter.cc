@@ -31,14 +31,15 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
   return rows;
 }
 
-std::vector<QualityRow> Filled(std::vector<QualityRow> rows, const MonitorSpec& spec,
-                               const History& history, const Forecaster& forecaster,
-                               const SegmentName& segment) {
+// Those that are still blank.
+void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History& history,
+          const Forecaster& forecaster, const SegmentName& segment) {
   const bool whole = segment.id == kAllSegment;
   const Outlook own = whole || forecaster.Missing() ? Outlook() : forecaster.Of(segment.id);
   // The observed and the estimated row of a window share these.
   std::map<std::string, std::pair<Reading, std::optional<Pending>>> current;
   for (QualityRow& row : rows) {
+    if (!row.segment.empty()) continue;
     row.segment = segment.Text();
     const auto read = [&] { return Read(history.Take(segment.id, row.span), spec); };
     if (row.basis == Basis::kMature) {
@@ -51,7 +52,6 @@ std::vector<QualityRow> Filled(std::vector<QualityRow> rows, const MonitorSpec& 
     if (added && !forecaster.Missing()) pending = (whole ? forecaster.OfAll() : own).In(row.span);
     FillQuality(row, reading, pending ? &*pending : nullptr, spec.points, {.in_full = whole});
   }
-  return rows;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& h
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
   const Stamp stamp{history.Revision(), FloorTo(history.Clock(), std::chrono::hours(1))};
   if (std::exchange(stamp_, stamp) != stamp)
-    forecaster_ = std::make_unique<Forecaster>(spec, history);
+    forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
   MonitorReport report{
       .clock = history.Clock(),
       .missing_bases = MissingBases(spec, history),
@@ -113,7 +113,19 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
     const bool due =
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
-      kept = {stamp, Filled(blank, spec, history, *forecaster_, segment)};
+      Kept next{stamp, {}, blank};
+      for (size_t i = 0; i < blank.size(); ++i) {
+        // Few labels come after maturity, so most of these rows stay as they were.
+        next.cells.push_back(
+            blank[i].basis == Basis::kMature ? history.RevisionOf(segment.id, blank[i].span) : 0);
+        if (next.cells[i] != 0 && kept.rows.size() == blank.size() &&
+            kept.cells[i] == next.cells[i] && kept.rows[i].span == blank[i].span) {
+          next.rows[i] = std::move(kept.rows[i]);
+        }
+      }
+      Fill(next.rows, spec, history, *forecaster_, segment);
+      kept = std::move(next);
+      segments_revision_ += segment.id == kAllSegment ? 0 : 1;
     }
 
     const auto has_events = [](const auto& row) { return row.events > 0; };
@@ -124,6 +136,9 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
     }
   }
   quality_ = std::move(quality);
+  segments_revision_ +=
+      std::exchange(rows_listed_, report.quality.size()) != report.quality.size() ? 1 : 0;
+  report.segments_revision = segments_revision_;
   if (refresh == Refresh::kEverything && std::exchange(versions_stamp_, stamp) != stamp) {
     versions_ = CompareVersions(spec, history, *forecaster_);
   }

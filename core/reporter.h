@@ -30,12 +30,16 @@ class Reporter {
   using Stamp = std::pair<uint64_t, Time>;
   struct Kept {
     Stamp stamp;
+    std::vector<uint64_t>
+        cells;  // For each mature row, the stamp of its cells and of what else it depends on.
     std::vector<QualityRow> rows;
   };
 
   Stamp stamp_;
   std::unique_ptr<Forecaster> forecaster_;
   std::map<std::string, Kept> quality_;  // By segment.
+  uint64_t segments_revision_ = 0;
+  size_t rows_listed_ = 0;
   Stamp versions_stamp_;
   std::vector<VersionReport> versions_;
 };

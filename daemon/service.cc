@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/error.h"
+#include "daemon/export/metrics.h"
 #include "daemon/http/routes.h"
 #include "daemon/log.h"
 #include "daemon/signals.h"
@@ -13,11 +14,11 @@ namespace {
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
-constexpr milliseconds kIdleWait(100);
+constexpr milliseconds kIdleWait(200);
 
-// Reports come as often as takes a two-hundredth of the time, within these bounds.
-std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, seconds longest) {
-  return std::clamp<std::chrono::nanoseconds>(200 * took, milliseconds(250), longest);
+// Reports come as often as takes a thousandth of the time, within these bounds.
+std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, milliseconds longest) {
+  return std::clamp<std::chrono::nanoseconds>(1000 * took, milliseconds(250), longest);
 }
 
 // Returns whether any has begun.
@@ -64,6 +65,7 @@ void Service::Connect() {
   // written shows now.
   Checkpoint();
   next_full_report_ = {};
+  status_.segment_quality_text.reset();
   Publish();
 }
 
@@ -133,15 +135,21 @@ void Service::Publish() {
       engine_.Report(full ? Refresh::kEverything : Refresh::kAllButSegmentQuality);
   (full ? status_.full_report_seconds : status_.report_seconds) =
       std::chrono::duration<double>(Now::Read().uptime - start).count();
+  const auto before = board_.Latest();
+  if (!status_.segment_quality_text ||
+      !std::ranges::equal(monitors, before->monitors, {}, &MonitorReport::segments_revision,
+                          &MonitorReport::segments_revision)) {
+    status_.segment_quality_text =
+        std::make_shared<const FamilyTexts>(SegmentQualityText(monitors));
+  }
   Status status = status_;
   status.monitors = std::move(monitors);
   status.kafka = source_->GetStatus();
-  const auto before = board_.Latest();
   const bool alerted = before && LogAlerts(before->monitors, status.monitors);
   board_.Publish(std::move(status));
   const Uptime end = Now::Read().uptime;
-  next_report_ = end + Pause(end - start, seconds(3));
-  if (full) next_full_report_ = end + Pause(end - start, seconds(45));
+  next_report_ = end + Pause(end - start, milliseconds(4500));
+  if (full) next_full_report_ = end + Pause(end - start, seconds(50));
   // Whoever is paged should find the segments and versions current too.
   if (alerted && !full) next_full_report_ = end;
 }

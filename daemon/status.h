@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -26,6 +27,7 @@ struct KafkaStatus {
 // All that the daemon shows. It never changes once published.
 struct Status {
   std::vector<MonitorReport> monitors;
+  std::shared_ptr<const std::map<std::string, std::string>> segment_quality_text;
   KafkaStatus kafka;
   bool reload_succeeded = true;
   Time config_loaded_at;

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/invariant.h"
+
 namespace cutoffd {
 
 // Undefined when `whole` is zero.
@@ -48,7 +50,18 @@ struct Step {
 class Sweep {
  public:
   // Thresholds must not rise. A repeated one joins the step before it.
-  void Append(const Step& step);
+  void Append(const Step& step) {
+    if (step.Weight() == 0) return;
+    Invariant(steps_.empty() || step.threshold <= steps_.back().threshold, "a sweep descends");
+    if (steps_.empty() || step.threshold < steps_.back().threshold) {
+      steps_.push_back({.threshold = step.threshold, .score = step.score});
+    }
+    steps_.back().positive += step.positive;
+    steps_.back().negative += step.negative;
+    positives_ += step.positive;
+    negatives_ += step.negative;
+  }
+  void Reserve(size_t steps) { steps_.reserve(steps); }
 
   [[nodiscard]] std::span<const Step> Steps() const { return steps_; }
   [[nodiscard]] const Mass& Positives() const { return positives_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cutoffd {
 namespace {
@@ -13,6 +14,7 @@ constexpr double kRounding = 1e-12;
 
 Sweep Evidence::ToSweep() const {
   Sweep sweep;
+  sweep.Reserve(steps.size());
   for (const JudgedStep& step : steps) sweep.Append(step.step);
   return sweep;
 }
@@ -34,13 +36,15 @@ TierCuts::TierCuts(const Evidence& evidence, const Tariff& tariff, size_t tier, 
 
 Sweep TierCuts::ToSweep() const {
   Sweep sweep;
+  sweep.Reserve(evidence_->steps.size());
   for (const JudgedStep& step : evidence_->steps) {
     if (Covers(step)) sweep.Append(step.step);
   }
   return sweep;
 }
 
-void TierCuts::Count(Cut& cut, const JudgedStep& step, bool flag, double sign) const {
+[[gnu::always_inline]] inline void TierCuts::Count(Cut& cut, const JudgedStep& step, bool flag,
+                                                   double sign) const {
   (flag ? cut.tp : cut.fn) += sign * step.step.positive.weight;
   (flag ? cut.fp : cut.tn) += sign * step.step.negative.weight;
   (flag ? cut.tp_amount : cut.fn_amount) += sign * step.step.positive.amount;
@@ -52,9 +56,18 @@ void TierCuts::Count(Cut& cut, const JudgedStep& step, bool flag, double sign) c
 Cut TierCuts::Tally(const auto& flags) const {
   Cut cut;
   if (tariff_->Prices(0)) cut.cost = 0;
+  // Neighbours mostly fare alike, and adding them up first is far quicker than pricing each.
+  JudgedStep run;
+  bool flag = false;
   for (const JudgedStep& step : evidence_->steps) {
-    if (Covers(step)) Count(cut, step, flags(step), 1);
+    if (!Covers(step)) continue;
+    if (flags(step) != flag || step.flagged != run.flagged) [[unlikely]] {
+      Count(cut, std::exchange(run, {.flagged = step.flagged}), std::exchange(flag, flags(step)),
+            1);
+    }
+    run += step;
   }
+  Count(cut, run, flag, 1);
   return cut;
 }
 
@@ -79,15 +92,21 @@ void TierCuts::ForEach(const std::function<void(const Cut&)>& visit) const {
   Cut cut = At(ceiling);
   visit(cut);
   bool has_outcome = false;
+  JudgedStep run;
+  const auto flag_run = [&](TierSet next) {
+    Count(cut, run, false, -1);
+    Count(cut, std::exchange(run, {.flagged = next}), true, 1);
+  };
   for (size_t i = 0; i < steps.size(); ++i) {
     const double threshold = steps[i].step.threshold;
     if (ceiling && threshold >= *ceiling) continue;
     if (Covers(steps[i])) {
-      Count(cut, steps[i], false, -1);
-      Count(cut, steps[i], true, 1);
+      if (steps[i].flagged != run.flagged) flag_run(steps[i].flagged);
+      run += steps[i];
       has_outcome = has_outcome || steps[i].step.Weight() > 0;
     }
     if (has_outcome && (i + 1 == steps.size() || steps[i + 1].step.threshold < threshold)) {
+      flag_run(run.flagged);
       cut.threshold = threshold;
       has_outcome = false;
       visit(cut);

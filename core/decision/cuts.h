@@ -19,6 +19,14 @@ struct JudgedStep {
   TierSet flagged = 0;
   TierSet flagged_today = 0;  // By the thresholds now in force.
   uint8_t fold = 0;
+
+  // Only the sums.
+  JudgedStep& operator+=(const JudgedStep& other) {
+    step.positive += other.step.positive;
+    step.negative += other.step.negative;
+    events += other.events;
+    return *this;
+  }
 };
 
 // What a threshold is chosen from.

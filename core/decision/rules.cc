@@ -40,6 +40,7 @@ ThresholdRange FindNearOptimal(const TierCuts& cuts, const Limits& limits, const
 // that meets them, on one side or the other.
 std::optional<Cut> NearestWithin(const TierCuts& cuts, const Limits& limits,
                                  std::optional<double> threshold) {
+  if (limits.Empty() && !cuts.GetEvidence().unseen_from) return cuts.At(threshold);
   std::optional<Cut> above;
   std::optional<Cut> below;
   cuts.ForEach([&](const Cut& cut) {

@@ -58,15 +58,23 @@ class RowSums {
 }  // namespace
 
 std::vector<Cohort> ReadCohorts(const MonitorSpec& spec, const History& history, SegmentId segment,
-                                Span span) {
+                                Span span, std::vector<Cohort> known) {
   const Span extent = history.Extent();
   RowSums sums(spec);
   std::vector<Cohort> cohorts;
   for (const auto& [slice, runs] : history.Quality().BySlice(segment, span)) {
-    ForEachPacked(
-        runs, [&](uint64_t code, const Tally& tally) { sums.Add(Cell::FromCode(code), tally); });
-    sums.MoveTo(cohorts.emplace_back(
-        Cohort{slice, {std::max(slice.start, extent.start), std::min(slice.end, extent.end)}}));
+    Cohort& cohort = cohorts.emplace_back(
+        Cohort{.slice = slice, .stamp = history.Quality().Stamp(segment, slice)});
+    const auto same = std::ranges::lower_bound(known, slice.start, {},
+                                               [](const Cohort& c) { return c.slice.start; });
+    if (same != known.end() && same->slice == slice && same->stamp == cohort.stamp) {
+      cohort = std::move(*same);
+    } else {
+      ForEachPacked(
+          runs, [&](uint64_t code, const Tally& tally) { sums.Add(Cell::FromCode(code), tally); });
+      sums.MoveTo(cohort);
+    }
+    cohort.scored = {std::max(slice.start, extent.start), std::min(slice.end, extent.end)};
     if (cohorts.back().rows.empty()) cohorts.pop_back();
   }
   return cohorts;

@@ -32,10 +32,13 @@ struct Cohort {
   Span scored;  // The part of the slice that can have events.
   std::vector<Row> rows;
   ByGroup<double> weight{};
+  uint64_t stamp = 0;  // Of its cells.
 };
 
-// Oldest first. `history` must be packed.
+// Oldest first. `history` must be packed. Those `known` from an earlier call are used again where
+// they still hold.
 [[nodiscard]] std::vector<Cohort> ReadCohorts(const MonitorSpec& spec, const History& history,
-                                              SegmentId segment, Span span);
+                                              SegmentId segment, Span span,
+                                              std::vector<Cohort> known = {});
 
 }  // namespace cutoffd

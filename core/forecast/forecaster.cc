@@ -92,12 +92,15 @@ Pending Outlook::In(Span span) const {
   return pending;
 }
 
-Forecaster::Forecaster(const MonitorSpec& spec, const History& history)
+Forecaster::Forecaster(const MonitorSpec& spec, const History& history,
+                       std::unique_ptr<Forecaster> earlier)
     : spec_(&spec),
       history_(&history),
       span_{FloorTo(history.Clock() - Lookback(spec), kDay), kLatestTime} {
   all_.recent = FloorTo(history.Clock(), kDay) - (kRecentPeriods - 1) * PeriodOf(spec);
-  if (!spec.sources.empty()) all_.cohorts = ReadCohorts(spec, history, kAllSegment, span_);
+  if (!spec.sources.empty())
+    all_.cohorts = ReadCohorts(spec, history, kAllSegment, span_,
+                               earlier ? std::move(earlier->all_.cohorts) : std::vector<Cohort>());
   const size_t classes = all_.cohorts.empty() ? 0 : spec.unlabeled == Unlabeled::kUnknown ? 2 : 1;
   for (size_t of_class = 0; of_class < classes; ++of_class)
     curves_.push_back(LearnDelays(spec, history, all_.cohorts, of_class));

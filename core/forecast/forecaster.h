@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -40,7 +41,9 @@ struct Outlook {
 // it.
 class Forecaster {
  public:
-  Forecaster(const MonitorSpec& spec, const History& history);
+  // It saves time to give up an earlier one of the same spec and history.
+  Forecaster(const MonitorSpec& spec, const History& history,
+             std::unique_ptr<Forecaster> earlier = nullptr);
   Forecaster(const Forecaster&) = delete;
   Forecaster& operator=(const Forecaster&) = delete;
   ~Forecaster() = default;

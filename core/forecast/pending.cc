@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/decision/intervals.h"
 
@@ -13,12 +14,19 @@ constexpr double kClaimsWorth = 2;  // In reports.
 
 using Factors = ByClass<ByGroup<double>>;
 
-// The shares of a bin's events that have been reported as the class, and that still will be.
-std::pair<double, double> SharesAt(const Pending::Part& part, Bin bin) {
+// Of a bin's events: the shares that have been reported as a class, and that still will be.
+struct Shares {
+  double reported = 0;
+  double pending = 0;
+  double amount_ratio = 1;
+};
+
+Shares SharesAt(const Pending::Part& part, Bin bin, double factor) {
   const auto found = part.bins.find(bin);
-  if (found == part.bins.end() || found->second.events <= 0) return {0, 0};
+  if (found == part.bins.end() || found->second.events <= 0) return {};
   const double rate = part.rates.At(bin) / found->second.events;
-  return {rate * found->second.reported, rate * found->second.pending};
+  return {rate * found->second.reported, factor * rate * found->second.pending,
+          part.rates.AmountRatio()};
 }
 
 Mass Moved(const Mass& mass, double share, double amount_ratio) {
@@ -28,16 +36,15 @@ Mass Moved(const Mass& mass, double share, double amount_ratio) {
 }
 
 // Silence stands for a negative, so a report moves an event from one class to the other.
-void Reclassify(Step& step, const Pending::Part& part, Bin bin, double factor) {
-  auto [reported, pending] = SharesAt(part, bin);
-  pending *= factor;
+void Reclassify(Step& step, const Shares& shares) {
+  const auto [reported, pending, amount_ratio] = shares;
   if (pending < 0) {
     const double share = std::min(Ratio(-pending, reported).value_or(0), 1.0);
     step.negative += step.positive * share;
     step.positive = step.positive * (1 - share);
   } else if (pending > 0) {
     const double share = pending / std::max(1 - reported, pending);
-    const Mass moved = Moved(step.negative, share, part.rates.AmountRatio());
+    const Mass moved = Moved(step.negative, share, amount_ratio);
     const double amount = std::max(step.negative.amount - moved.amount, 0.0);
     step.positive += moved;
     step.negative = step.negative * (1 - share);
@@ -46,16 +53,10 @@ void Reclassify(Step& step, const Pending::Part& part, Bin bin, double factor) {
 }
 
 // Events without a label are left out, so a report adds one.
-void Supplement(Step& step, const Mass& events, const Pending& pending, size_t group, Bin bin,
-                const Factors& factors) {
-  for (const size_t of_class : {kPositives, kNegatives}) {
-    const Pending::Part& part = pending.classes[of_class][group];
-    const auto [reported, more] = SharesAt(part, bin);
-    const double share = more * factors[of_class][group];
-    Mass& own = of_class == kPositives ? step.positive : step.negative;
-    own = share >= 0 ? own + Moved(events, share, part.rates.AmountRatio())
-                     : own * std::max(1 + Ratio(share, reported).value_or(0), 0.0);
-  }
+void Supplement(Mass& of_class, const Mass& events, const Shares& shares) {
+  of_class = shares.pending >= 0
+                 ? of_class + Moved(events, shares.pending, shares.amount_ratio)
+                 : of_class * std::max(1 + Ratio(shares.pending, shares.reported).value_or(0), 0.0);
 }
 
 Evidence CompletedBy(const Reading& reading, const Pending& pending, const Factors& factors) {
@@ -64,15 +65,26 @@ Evidence CompletedBy(const Reading& reading, const Pending& pending, const Facto
     evidence.distrust = "The estimate rests on the prior: it takes 30 reported positives.";
   }
   const Bins& bins = Bins::For(evidence.scale);
+  std::pair<Bin, size_t> last{0, SIZE_MAX};
+  ByClass<Shares> shares{};
   for (size_t i = 0; i < evidence.steps.size() && !pending.classes.empty(); ++i) {
     Step& step = evidence.steps[i].step;
     const size_t group = evidence.steps[i].flagged != 0 ? kFlagged : kUnflagged;
-    const Bin bin = bins.TwoDigits(bins.Of(step.threshold));
+    const Bin bin = step.threshold >= bins.LowerEdge(last.first) && i > 0
+                        ? last.first
+                        : bins.TwoDigits(bins.Of(step.threshold));
+    if (std::exchange(last, {bin, group}) != std::pair(bin, group)) {
+      for (size_t of_class = 0; of_class < pending.classes.size(); ++of_class) {
+        shares[of_class] =
+            SharesAt(pending.classes[of_class][group], bin, factors[of_class][group]);
+      }
+    }
     if (pending.classes.size() == 1) {
-      Reclassify(step, pending.classes[kPositives][group], bin, factors[kPositives][group]);
+      Reclassify(step, shares[kPositives]);
     } else {
-      Supplement(step, step.positive + step.negative + reading.unlabeled[i], pending, group, bin,
-                 factors);
+      const Mass events = step.positive + step.negative + reading.unlabeled[i];
+      Supplement(step.positive, events, shares[kPositives]);
+      Supplement(step.negative, events, shares[kNegatives]);
     }
   }
   return evidence;

@@ -1,8 +1,7 @@
 #include "core/window/cells.h"
 
-#include <absl/container/flat_hash_map.h>
-
-#include <algorithm>
+#include <array>
+#include <map>
 
 namespace cutoffd {
 namespace {
@@ -53,19 +52,37 @@ void PackRun(std::span<const CellTally> cells, std::string& out) {
 }
 
 std::vector<CellTally> SumPacked(std::span<const std::string_view> histograms) {
-  absl::flat_hash_map<uint64_t, uint32_t> places;
-  std::vector<CellTally> cells;
+  // Codes come in order and lie close, so most are in the page of the one before.
+  constexpr unsigned kPageBits = 7;
+  using Page = std::array<uint32_t, 1U << kPageBits>;  // One more than the places in `sums`.
+  std::map<uint64_t, Page> pages;
+  auto page = pages.end();
+  std::vector<Tally> sums;
   for (const std::string_view histogram : histograms) {
     ForEachPacked(histogram, [&](uint64_t code, const Tally& tally) {
-      const auto [place, added] = places.try_emplace(code, cells.size());
-      if (added) cells.push_back({.code = code});
-      cells[place->second].tally += tally;
+      if (page == pages.end() || page->first != code >> kPageBits) [[unlikely]] {
+        page = pages.try_emplace(page == pages.end() ? page : std::next(page), code >> kPageBits);
+      }
+      uint32_t& place = page->second[code % std::tuple_size_v<Page>];
+      if (place == 0) {
+        sums.push_back(tally);
+        place = static_cast<uint32_t>(sums.size());
+      } else {
+        sums[place - 1] += tally;
+      }
     });
   }
-  std::erase_if(cells, [](const CellTally& cell) { return cell.tally == Tally{}; });
-  Invariant(std::ranges::all_of(cells, [](const CellTally& c) { return c.tally.events > 0; }),
-            "no more is taken out of a cell than was put in");
-  std::ranges::sort(cells, {}, &CellTally::code);
+  std::vector<CellTally> cells;
+  cells.reserve(sums.size());
+  for (const auto& [first, places] : pages) {
+    for (uint64_t code = first << kPageBits; const uint32_t place : places) {
+      if (place != 0 && sums[place - 1] != Tally()) {
+        Invariant(sums[place - 1].events > 0, "no more is taken out of a cell than was put in");
+        cells.push_back({code, sums[place - 1]});
+      }
+      ++code;
+    }
+  }
   return cells;
 }
 

@@ -65,7 +65,7 @@ inline constexpr uint64_t kWeighted = 1;
 inline constexpr uint64_t kHasAmount = 2;
 
 // Visits the code and tally of each cell of each run. Only their sums mean anything.
-void ForEachPacked(std::string_view histogram, const auto& visit) {
+[[gnu::flatten]] void ForEachPacked(std::string_view histogram, const auto& visit) {
   for (ByteReader in(histogram); !in.Done();) {
     uint64_t code = 0;
     for (auto count = in.Unsigned(); count > 0; --count) {

@@ -1,5 +1,7 @@
 #include "core/window/changes.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -7,7 +9,7 @@
 namespace cutoffd {
 
 void CellChanges::Grow() {
-  const size_t size = std::max<size_t>(16, 2 * slots_.size());
+  const size_t size = std::max<size_t>(16, (slots_.size() < 16384 ? 4 : 2) * slots_.size());
   shift_ = 64 - std::countr_zero(size);
   for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
     if (slot.code != kFree) SlotFor(slot.code) = slot;
@@ -27,7 +29,8 @@ void CellChanges::Absorb(CellChanges& other) {
 
 std::vector<CellTally> CellChanges::TakeSorted() {
   std::erase_if(slots_, [](const Slot& slot) { return slot.events == 0 && slot.amount == 0; });
-  std::ranges::sort(slots_, {}, &Slot::code);
+  boost::sort::pdqsort_branchless(slots_.begin(), slots_.end(),
+                                  [](const Slot& a, const Slot& b) { return a.code < b.code; });
   std::vector<CellTally> cells;
   cells.reserve(Size());
   for (const Slot& slot : slots_) {

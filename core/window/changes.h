@@ -25,6 +25,9 @@ class CellChanges {
     used_ += slot.code == kFree ? 1 : 0;
     slot = {code, slot.events + change.events, amount};
   }
+  void Prefetch(uint64_t code) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[Home(code)], 1);
+  }
   // Empties `other`.
   void Absorb(CellChanges& other);
 
@@ -41,9 +44,10 @@ class CellChanges {
     int64_t amount = 0;
   };
 
+  [[nodiscard]] size_t Home(uint64_t code) const { return code * 0x9E37'79B9'7F4A'7C15U >> shift_; }
   // The code's slot, or the free one that it would take.
   Slot& SlotFor(uint64_t code) {
-    size_t place = code * 0x9E37'79B9'7F4A'7C15U >> shift_;
+    size_t place = Home(code);
     while (slots_[place].code != code && slots_[place].code != kFree) {
       place = (place + 1) & (slots_.size() - 1);
     }

@@ -1,11 +1,13 @@
 #include "core/window/excerpt.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "core/window/cells.h"
 
@@ -62,26 +64,36 @@ TierSet FlaggedToday(const MonitorSpec& spec, TierSet flagged, double lower, dou
   return static_cast<TierSet>(today);
 }
 
-void AddFolds(JudgedStep whole, const CellTally& cell, bool counted, Reading& reading) {
+// Adds a cell's events to the two folds of their bin and verdict, which end the evidence.
+void AddToFolds(const CellTally& cell, bool counted, bool waiting, Reading& reading) {
   const Mass mass = cell.tally.ToMass();
   const auto events = static_cast<double>(cell.tally.events);
   const auto heads = static_cast<double>(Heads(cell.code, cell.tally.events));
-  // Multiplying first keeps whole counts whole.
-  const auto part = [&](double share) {
-    return Mass{mass.weight * share / events, mass.square * share / events,
-                mass.amount * share / events};
-  };
   const bool positive = Cell::FromCode(cell.code).outcome == Outcome::kPositive;
+  size_t place = reading.evidence.steps.size() - 2;
   for (const double share : {heads, events - heads}) {
-    whole.events = share;
-    (positive ? whole.step.positive : whole.step.negative) = counted ? part(share) : Mass();
-    if (share > 0) {
-      reading.evidence.steps.push_back(whole);
-      reading.unlabeled.push_back(counted ? Mass() : part(share));
-    }
-
-    ++whole.fold;
+    // Multiplying first keeps whole counts whole.
+    const Mass part{mass.weight * share / events, mass.square * share / events,
+                    mass.amount * share / events};
+    JudgedStep& step = reading.evidence.steps[place];
+    step.events += share;
+    if (counted) (positive ? step.step.positive : step.step.negative) += part;
+    if (waiting) reading.unlabeled[place] += part;
+    ++place;
   }
+}
+
+// By descending bin, and otherwise as they were.
+std::vector<const CellTally*> ByBin(const std::vector<CellTally>& cells) {
+  std::vector<uint64_t> keys;
+  keys.reserve(cells.size());
+  for (const CellTally& cell : cells)
+    keys.push_back(uint64_t{static_cast<Bin>(~cell.code)} << 32U | keys.size());
+  boost::sort::pdqsort_branchless(keys.begin(), keys.end());
+  std::vector<const CellTally*> sorted;
+  sorted.reserve(cells.size());
+  for (const uint64_t key : keys) sorted.push_back(&cells[static_cast<uint32_t>(key)]);
+  return sorted;
 }
 
 }  // namespace
@@ -89,10 +101,7 @@ void AddFolds(JudgedStep whole, const CellTally& cell, bool counted, Reading& re
 Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
   const Bins& bins = Bins::For(spec.scale);
   const bool presume = spec.unlabeled == Unlabeled::kNegative;
-  std::vector<CellTally> cells = SumPacked(std::array{std::string_view(excerpt.cells)});
-  std::ranges::stable_sort(cells, std::greater(),
-                           [](const CellTally& cell) { return Cell::FromCode(cell.code).bin; });
-
+  const std::vector<CellTally> cells = SumPacked(std::array{std::string_view(excerpt.cells)});
   Reading reading{
       .evidence = {.scale = spec.scale,
                    .folds = 2,
@@ -100,7 +109,9 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
                    .distrust = excerpt.labels_unhealthy ? "A label source is unhealthy." : ""}};
   Coverage& coverage = reading.coverage;
   bool has_holdout = false;
-  for (const CellTally& tallied : cells) {
+  std::optional<uint64_t> last;
+  for (const CellTally* sorted : ByBin(cells)) {
+    const CellTally& tallied = *sorted;
     const Cell cell = Cell::FromCode(tallied.code);
     const bool blocked = presume && cell.exposure == Exposure::kBlocked;
     const bool counted = !blocked && (presume || cell.outcome != Outcome::kUnlabeled);
@@ -109,16 +120,25 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
     coverage.counted += counted ? tallied.tally.events : 0;
     has_holdout = has_holdout || cell.exposure == Exposure::kHoldout;
 
-    const double lower = bins.LowerEdge(cell.bin);
-    const double upper = bins.UpperEdge(cell.bin, excerpt.three_digits);
-    // The lowest bin holds a probability of 0, or has no lower end.
-    const double lowest = spec.scale == Scale::kProbability ? lower : upper;
-    const auto [judged, flagged] = excerpt.lineups.Read(cell.verdict);
-    AddFolds({.step = {lower, cell.bin == 0 ? lowest : (lower + upper) / 2},
-              .judged = judged,
-              .flagged = flagged,
-              .flagged_today = FlaggedToday(spec, flagged, lower, upper)},
-             tallied, counted, reading);
+    if (const uint64_t alike = Cell{cell.bin, cell.verdict}.Code();
+        std::exchange(last, alike) != alike) {
+      const double lower = bins.LowerEdge(cell.bin);
+      const double upper = bins.UpperEdge(cell.bin, excerpt.three_digits);
+      // The lowest bin holds a probability of 0, or has no lower end.
+      const double lowest = spec.scale == Scale::kProbability ? lower : upper;
+      const auto [judged, flagged] = excerpt.lineups.Read(cell.verdict);
+      const TierSet today = FlaggedToday(spec, flagged, lower, upper);
+      for (const uint8_t fold : {uint8_t{0}, uint8_t{1}}) {
+        reading.evidence.steps.push_back({{lower, cell.bin == 0 ? lowest : (lower + upper) / 2},
+                                          0,
+                                          judged,
+                                          flagged,
+                                          today,
+                                          fold});
+        reading.unlabeled.emplace_back();
+      }
+    }
+    AddToFolds(tallied, counted, !counted && !blocked, reading);
   }
   coverage.unblocked_only = coverage.blocked > 0 && !has_holdout;
   if (coverage.unblocked_only) reading.evidence.unseen_from = UnseenFrom(cells, bins);

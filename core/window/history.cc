@@ -160,6 +160,13 @@ void History::PackIfLarge() {
   if (traffic_.UnpackedCells() + quality_.UnpackedCells() > kMaxUnpackedCells) Pack();
 }
 
+uint64_t History::RevisionOf(SegmentId segment, Span span) const {
+  // An excerpt's `days` depends on the first and last score, where those lie within the span.
+  const bool inner = extent_.start <= span.start && extent_.end >= span.end;
+  return (inner ? 2 * quality_.Stamp(segment, span) : 2 * revision_ + 1) * 2 +
+         (labels_unhealthy_ ? 1 : 0);
+}
+
 Excerpt History::Take(SegmentId segment, Span span) const {
   const Time start = std::max(span.start, std::min(extent_.start, extent_.end));
   const Duration covered =

@@ -69,6 +69,8 @@ class History {
   [[nodiscard]] Span Extent() const { return extent_; }
   // Changes whenever the counts or their meaning do.
   [[nodiscard]] uint64_t Revision() const { return revision_; }
+  // The same, for what Take gives.
+  [[nodiscard]] uint64_t RevisionOf(SegmentId segment, Span span) const;
   [[nodiscard]] const Segments& SegmentTable() const { return segments_; }
   // Events by verdict and, for `all`, by one-digit bin.
   [[nodiscard]] const Timeline& Traffic() const { return traffic_; }

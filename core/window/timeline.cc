@@ -26,7 +26,7 @@ Timeline::Timeline(char prefix, const StateRecords& stored) : prefix_(prefix) {
     Slice& slice = slices_[start];
     slice.span = {start, start + in.Unsigned<int64_t>() * std::chrono::seconds(1)};
     // It may be as loose as is allowed. Taking it for compact would let it grow with each restart.
-    slice.packed[in.Unsigned<SegmentId>()] = {runs, runs.size() * 2 / 3 + 1, runs.size(), true};
+    slice.packed[in.Unsigned<SegmentId>()] = {runs, runs.size() * 2 / 3 + 1, runs.size(), 0, true};
   }
 }
 
@@ -55,6 +55,7 @@ void Timeline::Fit(std::span<const Window> windows, Time clock) {
     }
   }
   if (allowed_until_ == before) return;
+  ApplyDelayed();
 
   for (auto it = slices_.begin(); it != slices_.end(); ++it) {
     const Duration width = WidthAt(it->first);
@@ -66,6 +67,7 @@ void Timeline::Fit(std::span<const Window> windows, Time clock) {
       for (const auto& [segment, histogram] : part.packed) {
         wide.packed[segment].runs += histogram.runs;
         wide.packed[segment].compact_size = 1;
+        wide.packed[segment].packing = ++packings_;
       }
       wide.recent.Absorb(part.recent);
     }
@@ -82,7 +84,15 @@ Timeline::Slices::iterator Timeline::Erase(Slices::iterator slice) {
   return slices_.erase(slice);
 }
 
+void Timeline::ApplyDelayed() {
+  for (Delayed& delayed : delayed_) {
+    if (CellChanges* changes = std::exchange(delayed.changes, nullptr))
+      changes->Add(delayed.code, delayed.change);
+  }
+}
+
 void Timeline::DropBefore(Time time) {
+  ApplyDelayed();
   while (!slices_.empty() && slices_.begin()->first < time) Erase(slices_.begin());
 }
 
@@ -100,6 +110,8 @@ Timeline::Slice& Timeline::SliceAt(Time time) {
 }
 
 void Timeline::Pack() {
+  ApplyDelayed();
+  ++packings_;
   for (auto& [start, slice] : slices_) {
     if (slice.recent.Size() == 0) continue;
     std::vector<CellTally> cells = slice.recent.TakeSorted();
@@ -110,6 +122,7 @@ void Timeline::Pack() {
       }
       Histogram& histogram = slice.packed[static_cast<SegmentId>(segment)];
       PackRun({first, end}, histogram.runs);
+      histogram.packing = packings_;
       histogram.CompactIfLoose();
     }
   }
@@ -174,6 +187,16 @@ std::vector<std::string_view> Timeline::Histograms(SegmentId segment, Span span)
   std::vector<std::string_view> histograms;
   for (const auto& [slice, runs] : BySlice(segment, span)) histograms.push_back(runs);
   return histograms;
+}
+
+uint64_t Timeline::Stamp(SegmentId segment, Span span) const {
+  uint64_t stamp = 0;
+  for (auto it = slices_.lower_bound(span.start); it != slices_.end() && it->first < span.end;
+       ++it) {
+    const auto found = it->second.packed.find(segment);
+    if (found != it->second.packed.end()) stamp = std::max(stamp, found->second.packing + 1);
+  }
+  return stamp;
 }
 
 void Timeline::Save(StateChanges& changes) {

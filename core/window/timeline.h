@@ -30,7 +30,11 @@ class Timeline {
     if (current_ == nullptr || time < current_->span.start || time >= current_->span.end) {
       current_ = &SliceAt(time);
     }
-    current_->recent.Add(uint64_t{segment} << Cell::kBits | code, change);
+    code |= uint64_t{segment} << Cell::kBits;
+    current_->recent.Prefetch(code);
+    Delayed& oldest = delayed_[added_++ % delayed_.size()];
+    if (oldest.changes != nullptr) oldest.changes->Add(oldest.code, oldest.change);
+    oldest = {&current_->recent, code, change};
   }
   // Packs what was added. Histograms gives only what has been packed.
   void Pack();
@@ -46,6 +50,8 @@ class Timeline {
   // The same, each with its slice's span.
   [[nodiscard]] std::vector<std::pair<Span, std::string_view>> BySlice(SegmentId segment,
                                                                        Span span) const;
+  // It changes whenever those do.
+  [[nodiscard]] uint64_t Stamp(SegmentId segment, Span span) const;
   [[nodiscard]] size_t PackedBytes() const;
 
   // Lists what has changed since the last call.
@@ -56,6 +62,7 @@ class Timeline {
     std::string runs;
     size_t compact_size = 0;  // Of `runs`, when it was last a single run.
     size_t saved_size = 0;    // How much of the start of `runs` the store has.
+    uint64_t packing = 0;     // The last that added to it.
     bool stored = false;      // Whether the store has a record of it at all.
 
     void CompactIfLoose();
@@ -65,8 +72,15 @@ class Timeline {
     absl::flat_hash_map<SegmentId, Histogram> packed;
     CellChanges recent;  // Their codes have the segment above the cell's bits.
   };
+  // A change waits a little, while its cell is fetched from memory.
+  struct Delayed {
+    CellChanges* changes = nullptr;
+    uint64_t code = 0;
+    Tally change;
+  };
   using Slices = std::map<Time, Slice>;
 
+  void ApplyDelayed();
   [[nodiscard]] Duration WidthAt(Time time) const;
   // The slice that `edge` would cut in two, if any.
   [[nodiscard]] const Slice* Straddling(Time edge) const;
@@ -77,6 +91,9 @@ class Timeline {
   char prefix_;
   Slices slices_;
   Slice* current_ = nullptr;
+  std::array<Delayed, 16> delayed_;
+  size_t added_ = 0;
+  uint64_t packings_ = 0;
   // For each slice width, the time up to which slices may be that wide.
   std::array<Time, kSliceWidths.size()> allowed_until_{};
   std::vector<std::string> erased_records_;

@@ -90,7 +90,7 @@ std::string MetricsText(const Status* status) {
     AddDaemonMetrics(scrape, *status);
     for (const MonitorReport& monitor : status->monitors) AddMonitorMetrics(scrape, monitor);
   }
-  return scrape.Text();
+  return status != nullptr ? scrape.Text(*status->segment_quality_text) : scrape.Text({});
 }
 
 }  // namespace cutoffd

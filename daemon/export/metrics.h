@@ -11,6 +11,10 @@ namespace cutoffd {
 // The body of /metrics. With no status yet, it has only the process's own series.
 [[nodiscard]] std::string MetricsText(const Status* status);
 
+// Segments' quality figures are most of a scrape, and seldom change. So the status holds them as
+// text.
+[[nodiscard]] FamilyTexts SegmentQualityText(std::span<const MonitorReport> monitors);
+
 void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor);
 void AddQualityMetrics(Scrape& scrape, const MonitorReport& monitor, const QualityRow& row,
                        const Scrape::Labels& labels);

@@ -139,6 +139,17 @@ void AddTraffic(Scrape& scrape, const MonitorReport& monitor, const TrafficRow& 
   }
 }
 
+Labels LabelsOf(const MonitorReport& monitor, const auto& row) {
+  return {{"monitor", monitor.name}, {"segment", row.segment}, {"window", row.window}};
+}
+
+void AddQuality(Scrape& scrape, const MonitorReport& monitor, bool of_all) {
+  for (const QualityRow& row : monitor.quality) {
+    if ((row.segment == kAllSegmentName) != of_all) continue;
+    AddQualityMetrics(scrape, monitor, row, With(LabelsOf(monitor, row), "basis", Name(row.basis)));
+  }
+}
+
 }  // namespace
 
 void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
@@ -155,13 +166,15 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   AddDelays(scrape, monitor, labels);
   AddChanges(scrape, monitor, labels);
   AddAlerts(scrape, monitor, labels);
-  const auto of_row = [&](const auto& row) {
-    return With(With(labels, "segment", row.segment), "window", row.window);
-  };
-  for (const TrafficRow& row : monitor.traffic) AddTraffic(scrape, monitor, row, of_row(row));
-  for (const QualityRow& row : monitor.quality) {
-    AddQualityMetrics(scrape, monitor, row, With(of_row(row), "basis", Name(row.basis)));
-  }
+  for (const TrafficRow& row : monitor.traffic)
+    AddTraffic(scrape, monitor, row, LabelsOf(monitor, row));
+  AddQuality(scrape, monitor, /*of_all=*/true);
+}
+
+FamilyTexts SegmentQualityText(std::span<const MonitorReport> monitors) {
+  Scrape scrape;
+  for (const MonitorReport& monitor : monitors) AddQuality(scrape, monitor, /*of_all=*/false);
+  return scrape.ByFamily();
 }
 
 }  // namespace cutoffd

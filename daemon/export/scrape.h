@@ -10,6 +10,8 @@
 
 namespace cutoffd {
 
+using FamilyTexts = std::map<std::string, std::string>;  // Each with its heading, by name.
+
 // One scrape in the making. It is built anew each time, so retired series vanish.
 class Scrape {
  public:
@@ -24,8 +26,9 @@ class Scrape {
     Add(name, help, std::move(labels), static_cast<double>(count));
   }
 
-  // In Prometheus's text format.
-  [[nodiscard]] std::string Text() const;
+  // In Prometheus's text format, with `more` in the families that they belong to.
+  [[nodiscard]] std::string Text(const FamilyTexts& more) const;
+  [[nodiscard]] FamilyTexts ByFamily() const;
 
  private:
   std::vector<prometheus::MetricFamily> families_;

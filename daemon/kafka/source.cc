@@ -51,7 +51,7 @@ Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
        {"fetch.queue.backoff.ms", "10"},
        // Few large fetches cost far less than many small ones.
        {"fetch.min.bytes", "65536"},
-       {"fetch.wait.max.ms", "100"},
+       {"fetch.wait.max.ms", "400"},
        {"reconnect.backoff.max.ms", "2000"},
        {"socket.keepalive.enable", "true"}});
 }

@@ -35,21 +35,29 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
     traffic = ["--duration", f"{DAYS}d", "--rate", ids / DAYS / DAY, "--end", end, "--labeled", 0]
     # Every so many ids are kept on the way, to be charged back later.
     keep = f"| tee >(sed -n '0~{ids // CHARGEBACKS}p' > {folder}/kept.jsonl)"
-    cost, _ = timed(backfill(folder, monitor, *traffic, keep, prefix=("prlimit", f"--data={2**30}")))
-    found = {"`replay` under a 1 GiB cap": f"{ids / cost.cpu_seconds:,.0f} a CPU-second; {cost.peak_mib:.0f} MiB"}
+    cost, _ = timed(
+        backfill(folder, monitor, *traffic, keep, prefix=("prlimit", f"--data={2**30}"))
+    )
+    found = {
+        "`replay` under a 1 GiB cap": f"{ids / cost.cpu_seconds:,.0f} a CPU-second; {cost.peak_mib:.0f} MiB"
+    }
 
     daemon = Daemon(folder, broker.address, [monitor])
     try:
         stored = daemon.report()["counts"]["scores"]
         found["Ids"] = f"{stored:,}"
         time.sleep(20)  # For the sealing that the replay left.
-        found["Disk"] = f"{sum(p.stat().st_size for p in (folder / 'state').rglob('*')) / stored:.1f} bytes an id"
+        found["Disk"] = (
+            f"{sum(p.stat().st_size for p in (folder / 'state').rglob('*')) / stored:.1f} bytes an id"
+        )
 
         def take(field: str, count: int) -> tuple[float, float, float]:
             """Lets the stopped daemon go on. Gives the wall and CPU time, and the slowest scrape."""
             cpu, started, slowest = cpu_seconds(daemon.process.pid), time.monotonic(), 0.0
             daemon.process.send_signal(signal.SIGCONT)
-            while json.loads(daemon.get("/api/v1/overview"))["monitors"][0]["counts"][field] < count:
+            while (
+                json.loads(daemon.get("/api/v1/overview"))["monitors"][0]["counts"][field] < count
+            ):
                 slowest = max(slowest, seconds(lambda: daemon.get("/metrics"), 1))
                 time.sleep(0.25)
             return time.monotonic() - started, cpu_seconds(daemon.process.pid) - cpu, slowest
@@ -60,21 +68,45 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
         forget_cache(folder)
         wall, _, slowest = take("labels", len(kept))
         assert daemon.report()["counts"]["unmatched_labels"] == 0
-        found[f"{CHARGEBACKS:,} chargebacks, uncached"] = f"{wall:.1f} s; slowest scrape {1000 * slowest:.0f} ms"
+        found[f"{CHARGEBACKS:,} chargebacks, uncached"] = (
+            f"{wall:.1f} s; slowest scrape {1000 * slowest:.0f} ms"
+        )
 
         daemon.process.send_signal(signal.SIGSTOP)
-        more = ["--duration", "23h", "--rate", MORE_SCORES / 23 / 3600, "--labeled", 0.1, "--seed", 2]
-        cutoffd("simulate", *more, "--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic", topics[1])
+        more = [
+            "--duration",
+            "23h",
+            "--rate",
+            MORE_SCORES / 23 / 3600,
+            "--labeled",
+            0.1,
+            "--seed",
+            2,
+        ]
+        cutoffd(
+            "simulate",
+            *more,
+            "--brokers",
+            broker.address,
+            "--scores-topic",
+            topics[0],
+            "--labels-topic",
+            topics[1],
+        )
         ends = broker.end_offsets(topics[0], 6), broker.end_offsets(topics[1], 6)
         _, cpu, _ = take("scores", stored + ends[0])
         found["`run`, 10% labeled"] = f"{(sum(ends) - len(kept)) / cpu:,.0f} a CPU-second"
-        found["Peak memory of `run`"] = f"{from_proc(daemon.process.pid, 'status', 'VmHWM') / 1024:.0f} MiB"
+        found["Peak memory of `run`"] = (
+            f"{from_proc(daemon.process.pid, 'status', 'VmHWM') / 1024:.0f} MiB"
+        )
 
         daemon.stop(signal.SIGKILL)
         forget_cache(folder)
         found["Ready after `kill -9`, uncached"] = f"{seconds(daemon.start, 1):.1f} s"
         command = [CUTOFFD, "backup", "-c", daemon.config_path, folder / "backup"]
-        found["Backup"] = f"{seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1):.0f} s"
+        found["Backup"] = (
+            f"{seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1):.0f} s"
+        )
     finally:
         daemon.stop(signal.SIGKILL)
     return found
@@ -82,7 +114,13 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench large", description=__doc__)
-    parser.add_argument("--ids", type=int, nargs="+", default=[25_000_000, 250_000_000], help="needs 130 bytes of disk each")
+    parser.add_argument(
+        "--ids",
+        type=int,
+        nargs="+",
+        default=[25_000_000, 250_000_000],
+        help="needs 130 bytes of disk each",
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
         broker = Broker(Path(folder))

@@ -46,7 +46,12 @@ def median_of(runs: int, measure: Callable[[], Cost]) -> Cost:
 
 def cells(records: int, cost: Cost) -> list[str]:
     rate = f"{round(records / cost.cpu_seconds, -3):,.0f}"
-    return [rate, f"{cost.cpu_seconds:.1f} s", f"{cost.wall_seconds:.1f} s", f"{cost.peak_mib:.0f} MiB"]
+    return [
+        rate,
+        f"{cost.cpu_seconds:.1f} s",
+        f"{cost.wall_seconds:.1f} s",
+        f"{cost.peak_mib:.0f} MiB",
+    ]
 
 
 def print_row(*texts: object) -> None:

@@ -14,13 +14,25 @@ from harness.broker import Broker
 from harness.configs import simulated_monitor
 from harness.daemon import Daemon, cutoffd, write_config
 
+BYTES_AN_ID = 42
+
 
 def backfill(folder: Path, monitor: dict, *traffic: object, prefix: tuple = ()) -> list:
     """The command that replays simulated traffic from a pipe into a daemon's folder."""
     folder.mkdir()
     config = write_config(folder / "replay.yaml", {"monitors": [monitor]})
     simulate = " ".join(map(str, [CUTOFFD, "simulate", *traffic]))
-    replay = [*prefix, CUTOFFD, "replay", "-c", config, "--scores", "-", "--state-dir", folder / "state"]
+    replay = [
+        *prefix,
+        CUTOFFD,
+        "replay",
+        "-c",
+        config,
+        "--scores",
+        "-",
+        "--state-dir",
+        folder / "state",
+    ]
     return ["bash", "-c", f"exec {' '.join(map(str, replay))} < <({simulate})"]
 
 
@@ -47,7 +59,8 @@ def watch(daemon: Daemon, duration: float) -> dict[str, str]:
         return float(text.partition(f"\n{name}")[2].partition("\n")[0].split()[-1])
 
     text = daemon.get("/metrics")
-    cpu, written, size = cpu_seconds(pid), from_proc(pid, "io", "write_bytes"), gauge(text, "cutoffd_store_size_bytes")
+    cpu, written = cpu_seconds(pid), from_proc(pid, "io", "write_bytes")
+    scores = gauge(text, "cutoffd_scores_total")
     started = time.monotonic()
     while time.monotonic() - started < duration:
         time.sleep(15)
@@ -55,25 +68,45 @@ def watch(daemon: Daemon, duration: float) -> dict[str, str]:
         text = daemon.get("/metrics")
         scrapes.append(time.monotonic() - before)
         ages.append(time.time() - gauge(text, "cutoffd_segment_report_timestamp_seconds"))
-    grown = gauge(text, "cutoffd_store_size_bytes") - size
+    # The store's own size would not do, since compactions of its history move it by more.
+    grown = BYTES_AN_ID * (gauge(text, "cutoffd_scores_total") - scores)
     written = from_proc(pid, "io", "write_bytes") - written
     return {
         "CPU": f"{(cpu_seconds(pid) - cpu) / (time.monotonic() - started):.2%}",
         "scrape": f"{1000 * statistics.median(scrapes):.0f} ms",
         "oldest segment figures": f"{max(ages):.0f} s",
         "report, all": f"{1000 * gauge(text, 'cutoffd_report_duration_seconds'):.0f} ms",
-        "report, segments": "{:.0f} ms".format(1000 * gauge(text, 'cutoffd_report_duration_seconds{scope="segments"}')),
+        "report, segments": "{:.0f} ms".format(
+            1000 * gauge(text, 'cutoffd_report_duration_seconds{scope="segments"}')
+        ),
         "written": f"{written / 1e6:.1f} MB",
-        "state grew": f"{grown / 1e6:.1f} MB",
+        "written for each byte of new state": f"{written / max(grown, 1):.1f}",
     }
 
 
-def measure(broker: Broker, folder: Path, segments: list[str], days: int, options: argparse.Namespace) -> dict[str, str]:
+def measure(
+    broker: Broker, folder: Path, segments: list[str], days: int, options: argparse.Namespace
+) -> dict[str, str]:
     topics = [broker.create_topic(6), broker.create_topic(6)]
     monitor = simulated_monitor(*topics) | {"segments": segments, "max_segment_values": 198}
     monitor["labels"] |= {"maturity": f"{days - 37}d"}
     rate = options.scores / days / DAY
-    subprocess.run(backfill(folder, monitor, "--duration", f"{days}d", "--rate", rate, "--labeled", 0.1, "--merchants", 198), check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        backfill(
+            folder,
+            monitor,
+            "--duration",
+            f"{days}d",
+            "--rate",
+            rate,
+            "--labeled",
+            0.1,
+            "--merchants",
+            198,
+        ),
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     started = time.monotonic()
     daemon = Daemon(folder, broker.address, [monitor])
     found = {"Start-up": f"{time.monotonic() - started:.2f} s"}
@@ -82,15 +115,44 @@ def measure(broker: Broker, folder: Path, segments: list[str], days: int, option
         found["Series"] = f"{len(metrics.samples):,}"
         found["Histograms"] = f"{metrics.get('cutoffd_history_memory_bytes') / 2**20:.0f} MiB"
         for path in ("report", "curve", "curve?basis=estimated"):
-            found[f"`/api/v1/{path}`"] = f"{1000 * seconds(lambda p=path: daemon.get(f'/api/v1/{p}')):.0f} ms"
+            found[f"`/api/v1/{path}`"] = (
+                f"{1000 * seconds(lambda p=path: daemon.get(f'/api/v1/{p}')):.0f} ms"
+            )
         found["Reload"] = f"{seconds(daemon.reload, 3):.2f} s"
-        found["Backup"] = f"{seconds(lambda: cutoffd('backup', '-c', daemon.config_path, tempfile.mkdtemp(dir=folder)), 3):.2f} s"
+        found["Backup"] = (
+            f"{seconds(lambda: cutoffd('backup', '-c', daemon.config_path, tempfile.mkdtemp(dir=folder)), 3):.2f} s"
+        )
         found["Idle: CPU"] = watch(daemon, 30)["CPU"]
-        live = [CUTOFFD, "simulate", "--brokers", broker.address, "--duration", "1s", "--follow", "--seed", "2"]
-        live += ["--rate", "1000", "--steady", "--merchants", "198", "--labeled", "0.1", "--label-delay", "20s"]
-        with subprocess.Popen([*live, "--scores-topic", topics[0], "--labels-topic", topics[1]]) as traffic:
+        live = [
+            CUTOFFD,
+            "simulate",
+            "--brokers",
+            broker.address,
+            "--duration",
+            "1s",
+            "--follow",
+            "--seed",
+            "2",
+        ]
+        live += [
+            "--rate",
+            "1000",
+            "--steady",
+            "--merchants",
+            "198",
+            "--labeled",
+            "0.1",
+            "--label-delay",
+            "20s",
+        ]
+        with subprocess.Popen(
+            [*live, "--scores-topic", topics[0], "--labels-topic", topics[1]]
+        ) as traffic:
             try:
-                found |= {f"1,000 a second: {name}": value for name, value in watch(daemon, options.seconds).items()}
+                found |= {
+                    f"1,000 a second: {name}": value
+                    for name, value in watch(daemon, options.seconds).items()
+                }
             finally:
                 traffic.terminate()
         found["Peak memory"] = f"{from_proc(daemon.process.pid, 'status', 'VmHWM') / 1024:.0f} MiB"

@@ -27,10 +27,14 @@ def kcat(load: Workload, broker: Broker, topics: list[str]) -> Cost:
         command += ["-X", "queued.min.messages=2000000", "-X", "queued.max.messages.kbytes=1000000"]
         costs.append(timed(command)[0])
     a, b = costs
-    return Cost(a.cpu_seconds + b.cpu_seconds, a.wall_seconds + b.wall_seconds, max(a.peak_mib, b.peak_mib))
+    return Cost(
+        a.cpu_seconds + b.cpu_seconds, a.wall_seconds + b.wall_seconds, max(a.peak_mib, b.peak_mib)
+    )
 
 
-def run(load: Workload, broker: Broker, topics: list[str], encoding: str = "json", **kafka: dict) -> Cost:
+def run(
+    load: Workload, broker: Broker, topics: list[str], encoding: str = "json", **kafka: dict
+) -> Cost:
     shutil.rmtree(load.folder / "run", ignore_errors=True)
     started = time.monotonic()
     daemon = Daemon(load.folder / "run", broker.address, [load.monitor(topics, encoding)], kafka)
@@ -46,7 +50,12 @@ def run(load: Workload, broker: Broker, topics: list[str], encoding: str = "json
 def kafka_streams(load: Workload, broker: Broker, topics: list[str]) -> Cost:
     """The JVM times itself, after it has warmed up on the first 500,000 records."""
     with tempfile.TemporaryDirectory(dir=load.folder) as state:
-        command = ["java", "-Xmx2g", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"]
+        command = [
+            "java",
+            "-Xmx2g",
+            "-XX:+UseParallelGC",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+        ]
         command += ["-cp", os.environ["STREAMS_JARS"] + "/*", PEERS / "Join.java", broker.address]
         cost, output = timed([*command, *topics, load.records, state])
     figures = json.loads(output)
@@ -56,7 +65,9 @@ def kafka_streams(load: Workload, broker: Broker, topics: list[str]) -> Cost:
 
 
 def python_consumer(load: Workload, broker: Broker, topics: list[str]) -> Cost:
-    cost, output = timed([sys.executable, PEERS / "consumer.py", broker.address, *topics, *load.counts])
+    cost, output = timed(
+        [sys.executable, PEERS / "consumer.py", broker.address, *topics, *load.counts]
+    )
     load.check(json.loads(output))
     return cost
 
@@ -64,32 +75,49 @@ def python_consumer(load: Workload, broker: Broker, topics: list[str]) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench throughput", description=__doc__)
     parser.add_argument("--scores", type=int, default=5_000_000)
-    parser.add_argument("--small", type=int, default=500_000, help="scores, for each format and for Python")
-    parser.add_argument("--labeled", type=float, nargs="+", default=[0.01, 0.1, 1], help="share of scores")
+    parser.add_argument(
+        "--small", type=int, default=500_000, help="scores, for each format and for Python"
+    )
+    parser.add_argument(
+        "--labeled", type=float, nargs="+", default=[0.01, 0.1, 1], help="share of scores"
+    )
     parser.add_argument("--runs", type=int, default=3, help="to take the median of")
-    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--peer-runs", type=int, default=3, help="of the two slow peers")
     options = parser.parse_args()
 
-    print_heading("Scores", "Labeled", "Program", "Records per CPU-second", "CPU", "Wall", "Peak memory")
+    print_heading(
+        "Scores", "Labeled", "Program", "Records per CPU-second", "CPU", "Wall", "Peak memory"
+    )
     with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder, Registry() as registry:
         broker = Broker(Path(folder))
         try:
-            for scores, labeled in [(s, share) for s in (options.scores, options.small) if s for share in options.labeled]:
+            for scores, labeled in [
+                (s, share)
+                for s in (options.scores, options.small)
+                if s
+                for share in options.labeled
+            ]:
                 load = Workload(Path(folder), scores, labeled)
                 topics = load.publish(broker)
                 programs = {"`run`": (run, topics)}
                 if scores == options.scores:
                     programs["`kcat`"] = (kcat, topics)
-                    if labeled >= 0.1 and not options.no_peers:
+                    if labeled >= 0.1 and options.peer_runs:
                         programs["Kafka Streams"] = (kafka_streams, topics)
                 else:
                     for encode in (avro, protobuf):
-                        reader = partial(run, encoding=encode.__name__, schema_registry={"url": registry.url})
-                        programs[f"`run`, {encode.__name__.title()}"] = (reader, load.publish_as(encode, broker, registry))
-                    if labeled == 0.1 and not options.no_peers:
+                        reader = partial(
+                            run, encoding=encode.__name__, schema_registry={"url": registry.url}
+                        )
+                        programs[f"`run`, {encode.__name__.title()}"] = (
+                            reader,
+                            load.publish_as(encode, broker, registry),
+                        )
+                    if labeled == 0.1 and options.peer_runs:
                         programs["Python with River"] = (python_consumer, topics)
                 for name, (program, own) in programs.items():
-                    cost = median_of(options.runs, partial(program, load, broker, own))
+                    runs = options.runs if name.startswith("`") else options.peer_runs
+                    cost = median_of(runs, partial(program, load, broker, own))
                     print_row(f"{scores:,}", f"{labeled:.0%}", name, *cells(load.records, cost))
         finally:
             broker.stop()

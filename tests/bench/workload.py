@@ -13,7 +13,8 @@ from harness.daemon import cutoffd, row
 PARTITIONS = 6  # Of both topics, as Kafka Streams needs.
 TEXTS = ["currency", "country", "channel", "merchant", "model_version"]
 FIELDS = {
-    "scores": {"id": "string", "timestamp": "long", "score": "double", "amount": "double"} | dict.fromkeys(TEXTS, "string"),
+    "scores": {"id": "string", "timestamp": "long", "score": "double", "amount": "double"}
+    | dict.fromkeys(TEXTS, "string"),
     "labels": {"id": "string", "timestamp": "long", "label": "long", "source": "string"},
 }
 
@@ -35,24 +36,38 @@ def protobuf(record: dict, fields: dict[str, str]) -> bytes:
     def value(number: int, own: str | float, kind: str) -> bytes:
         if kind == "string":
             return bytes([8 * number + 2, len(own)]) + own.encode()
-        return bytes([8 * number]) + varint(own) if kind == "long" else struct.pack("<Bd", 8 * number + 1, own)
+        return (
+            bytes([8 * number]) + varint(own)
+            if kind == "long"
+            else struct.pack("<Bd", 8 * number + 1, own)
+        )
 
     # The first byte is the index of the message.
-    return b"\0" + b"".join([value(n, record[name], kind) for n, (name, kind) in enumerate(fields.items(), 1)])
+    return b"\0" + b"".join(
+        [value(n, record[name], kind) for n, (name, kind) in enumerate(fields.items(), 1)]
+    )
 
 
 def schema(encode: object, fields: dict[str, str]) -> dict:
     if encode is avro:
         listed = [{"name": name, "type": kind} for name, kind in fields.items()]
         return {"schema": json.dumps({"type": "record", "name": "R", "fields": listed})}
-    lines = (f"{kind.replace('long', 'int64')} {name} = {n};" for n, (name, kind) in enumerate(fields.items(), 1))
-    return {"schemaType": "PROTOBUF", "schema": f'syntax = "proto3"; message R {{ {" ".join(lines)} }}'}
+    lines = (
+        f"{kind.replace('long', 'int64')} {name} = {n};"
+        for n, (name, kind) in enumerate(fields.items(), 1)
+    )
+    return {
+        "schemaType": "PROTOBUF",
+        "schema": f'syntax = "proto3"; message R {{ {" ".join(lines)} }}',
+    }
 
 
 def figures_of(report: dict) -> dict[str, float]:
     month = row(report["quality"], window="30d", basis="observed")
     cut = month["points"]["review"]["deployed"]
-    return {"scores": report["counts"]["scores"], "roc_auc": month["roc_auc"]} | {cell: cut[cell] for cell in ("tp", "fp", "tn", "fn")}
+    return {"scores": report["counts"]["scores"], "roc_auc": month["roc_auc"]} | {
+        cell: cut[cell] for cell in ("tp", "fp", "tn", "fn")
+    }
 
 
 class Workload:
@@ -73,12 +88,22 @@ class Workload:
 
     def publish(self, broker: Broker) -> list[str]:
         topics = [broker.create_topic(PARTITIONS) for _ in FIELDS]
-        cutoffd(*self.traffic, "--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic", topics[1])
+        cutoffd(
+            *self.traffic,
+            "--brokers",
+            broker.address,
+            "--scores-topic",
+            topics[0],
+            "--labels-topic",
+            topics[1],
+        )
         return topics
 
     def publish_as(self, encode: object, broker: Broker, registry: object) -> list[str]:
         topics = [broker.create_topic(PARTITIONS) for _ in FIELDS]
-        producer = broker.producer(**{"partitioner": "murmur2", "linger.ms": 20, "queue.buffering.max.messages": 0})
+        producer = broker.producer(
+            **{"partitioner": "murmur2", "linger.ms": 20, "queue.buffering.max.messages": 0}
+        )
         for topic, (name, fields) in zip(topics, FIELDS.items(), strict=True):
             frame = struct.pack(">bI", 0, registry.register(topic, schema(encode, fields))["id"])
             with self.files[name].open() as file:
@@ -97,4 +122,7 @@ class Workload:
         self.agreed = self.agreed or figures
         assert figures["scores"] == self.counts[0], figures
         assert figures.keys() == self.agreed.keys()
-        assert all(abs(value - self.agreed[name]) < 5e-4 for name, value in figures.items()), (figures, self.agreed)
+        assert all(abs(value - self.agreed[name]) < 5e-4 for name, value in figures.items()), (
+            figures,
+            self.agreed,
+        )

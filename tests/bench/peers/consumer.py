@@ -13,7 +13,9 @@ def main(brokers: str, scores_topic: str, labels_topic: str, *counts: str) -> No
     settings = {"bootstrap.servers": brokers, "group.id": "peer", "enable.auto.commit": False}
     consumer = Consumer(settings | {"fetch.queue.backoff.ms": 10})
     topics = [consumer.list_topics(name).topics[name] for name in (scores_topic, labels_topic)]
-    consumer.assign([TopicPartition(t.topic, p, OFFSET_BEGINNING) for t in topics for p in t.partitions])
+    consumer.assign(
+        [TopicPartition(t.topic, p, OFFSET_BEGINNING) for t in topics for p in t.partitions]
+    )
     scores: dict[str, tuple] = {}
     labels: dict[str, bool] = {}
     cells: Counter = Counter()
@@ -33,7 +35,12 @@ def main(brokers: str, scores_topic: str, labels_topic: str, *counts: str) -> No
             record = orjson.loads(message.value())
             key = record["id"]
             if "score" in record and key not in scores:
-                scores[key] = (record["score"], record["country"], record["channel"], record["model_version"])
+                scores[key] = (
+                    record["score"],
+                    record["country"],
+                    record["channel"],
+                    record["model_version"],
+                )
             elif "label" in record and key not in labels:
                 labels[key] = record["label"] == 1
             else:

@@ -24,11 +24,21 @@ def nannyml(frame: pd.DataFrame) -> dict[str, float]:
     from nannyml import PerformanceCalculator
 
     names = ["roc_auc", "average_precision"]
-    calculator = PerformanceCalculator(names, y_true="label", y_pred_proba="score", problem_type="classification_binary", chunk_number=1)
+    calculator = PerformanceCalculator(
+        names,
+        y_true="label",
+        y_pred_proba="score",
+        problem_type="classification_binary",
+        chunk_number=1,
+    )
     result = calculator.fit(frame.head(10_000)).calculate(frame).filter(period="analysis").to_df()
     return {name: float(result[name]["value"].iloc[0]) for name in names}
 
 
 if __name__ == "__main__":
     peer = {"scikit-learn": scikit_learn, "NannyML": nannyml}[sys.argv[1]]
-    print(json.dumps(peer(pd.read_csv(sys.argv[2], usecols=["score", "label"], dtype={"label": "int8"}))))
+    print(
+        json.dumps(
+            peer(pd.read_csv(sys.argv[2], usecols=["score", "label"], dtype={"label": "int8"}))
+        )
+    )
