@@ -49,12 +49,13 @@ std::vector<KafkaProperty> ReadProperties(const Node& node) {
   return properties;
 }
 
+Setting TextSetting(std::string_view key, std::string& value, std::string_view needed_for = {}) {
+  return {key, [&value](const Node& n) { value = Text(n); }, needed_for};
+}
+
 RegistrySettings ReadRegistry(const Node& node) {
   RegistrySettings registry;
   // These errors do not show the value, which may be a secret.
-  const auto text = [](std::string_view key, std::string& value) {
-    return Setting{key, [&value](const Node& n) { value = Text(n); }};
-  };
   const auto read_url = [&](const Node& n) {
     registry.url = Text(n);
     if (!registry.url.starts_with("http://") && !registry.url.starts_with("https://"))
@@ -64,12 +65,12 @@ RegistrySettings ReadRegistry(const Node& node) {
     node.Fail("expected a map, as in {url: \"https://registry:8081\"}");
   ReadSection(node, "schema_registry",
               {{"url", read_url, "where the registry is"},
-               text("username", registry.username),
-               text("password", registry.password),
-               text("token_file", registry.token_file),
-               text("ca_file", registry.ca_file),
-               text("certificate_file", registry.certificate_file),
-               text("key_file", registry.key_file)});
+               TextSetting("username", registry.username),
+               TextSetting("password", registry.password),
+               TextSetting("token_file", registry.token_file),
+               TextSetting("ca_file", registry.ca_file),
+               TextSetting("certificate_file", registry.certificate_file),
+               TextSetting("key_file", registry.key_file)});
   return registry;
 }
 
@@ -105,7 +106,24 @@ void ReadHttp(const Node& node, Settings& settings) {
     if (!address) listen.FailExpecting("an address such as 127.0.0.1:19707");
     settings.listen = *address;
   };
-  ReadSection(node, "http", {{"listen", read_listen}});
+  AccessSettings& access = settings.access;
+  const auto read_tls = [&](const Node& tls) {
+    ReadSection(tls, "tls",
+                {TextSetting("certificate_file", access.certificate_file,
+                             "the server's certificate, in PEM"),
+                 TextSetting("key_file", access.key_file, "its private key, in PEM")});
+  };
+  const auto read_basic = [&](const Node& basic) {
+    ReadSection(
+        basic, "basic_auth",
+        {TextSetting("username", access.username, "who may log in"),
+         TextSetting("password_file", access.password_file, "a file that holds the password")});
+  };
+  ReadSection(node, "http",
+              {{"listen", read_listen},
+               {"tls", read_tls},
+               TextSetting("bearer_token_file", access.bearer_token_file),
+               {"basic_auth", read_basic}});
 }
 
 // A topic is parsed once, for all who read it.

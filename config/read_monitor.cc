@@ -15,9 +15,19 @@ namespace cutoffd::config {
 namespace {
 
 constexpr size_t kMaxSegmentValues = 10'000;
+constexpr size_t kMaxSeries = 2'000'000;
 constexpr size_t kMaxWindows = 8;
 constexpr size_t kMaxNameBytes = 128;
 constexpr double kLargest = std::numeric_limits<double>::max();
+
+// By the formula of docs/metrics.md.
+size_t MostSeries(const MonitorSpec& spec) {
+  const size_t points = spec.points.size();
+  const size_t rows = spec.sources.empty() ? 0 : 3 * spec.quality_windows.size();
+  return spec.segment_fields.size() * (spec.max_segment_values + 2) *
+         (1 + 7 * points + spec.traffic_windows.size() * (1 + 4 * points) +
+          rows * (5 + 12 * points));
+}
 
 void ReadRange(const Node& node, ScoreSettings& scores) {
   if (node.kind != Node::Kind::kList || node.children.size() != 2) {
@@ -187,6 +197,12 @@ MonitorSettings ReadMonitor(const Node& node, bool needs_topics) {
   if (const std::optional<FieldPath>& version = monitor.scores.version) {
     spec.segment_fields.emplace_back(kVersionField);
     monitor.scores.segments.push_back(*version);
+  }
+  if (const size_t series = MostSeries(spec); series > kMaxSeries) {
+    node.Fail(
+        fmt::format("its segments could make {} series, and the limit is {}; lower "
+                    "`max_segment_values`, or use fewer segments, points or windows",
+                    series, kMaxSeries));
   }
   return monitor;
 }

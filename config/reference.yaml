@@ -26,6 +26,10 @@ state:
 
 http:
   listen: 127.0.0.1:19707           # The default. ":19707" is every interface.
+  # These files are read again on a reload. /-/healthy and /-/ready need no login.
+  tls: {certificate_file: /etc/cutoffd/tls.pem, key_file: /etc/cutoffd/tls.key}
+  bearer_token_file: /etc/cutoffd/token     # With both of these, either will do.
+  basic_auth: {username: risk, password_file: /etc/cutoffd/password}
 
 monitors:                           # One for each model; at most 64.
   - name: card-fraud                # State is stored under this name.

@@ -123,10 +123,19 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+struct AccessSettings {
+  std::string certificate_file;  // With the key, for TLS.
+  std::string key_file;
+  std::string bearer_token_file;
+  std::string username;  // With the password, for basic authentication.
+  std::string password_file;
+};
+
 struct Settings {
   std::optional<KafkaSettings> kafka;
   std::optional<StateSettings> state;
   Address listen;
+  AccessSettings access;
   std::vector<MonitorSettings> monitors;
 };
 

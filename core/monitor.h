@@ -45,7 +45,7 @@ class Monitor {
   [[nodiscard]] std::optional<std::string> Conflict(const MonitorSpec& spec) const;
   // `spec` must have no conflict.
   void Configure(const MonitorSpec& spec, Time wall);
-  [[nodiscard]] const MonitorSpec& Spec() const { return spec_; }
+  [[nodiscard]] const History& GetHistory() const { return history_; }
 
   // Times must lie between 1970 and kLatestTime.
   void Take(const EventBatch& batch, Ledger& ledger);

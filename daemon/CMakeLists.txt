@@ -19,6 +19,7 @@ add_library(cutoffd_daemon STATIC
   decode/record.cc
   decode/text.cc
   decode/value_text.cc
+  engine/clock_guard.cc
   engine/engine.cc
   engine/intake.cc
   engine/mailbox.cc
@@ -46,6 +47,7 @@ add_library(cutoffd_daemon STATIC
   files/progress_line.cc
   files/record_file.cc
   files/spelling.cc
+  http/access.cc
   http/client.cc
   http/questions.cc
   http/routes.cc
@@ -60,6 +62,7 @@ add_library(cutoffd_daemon STATIC
   kafka/source.cc
   kafka/watcher.cc
   log.cc
+  publisher.cc
   replay/file_events.cc
   replay/pictures.cc
   replay/replay.cc
@@ -82,7 +85,7 @@ add_library(cutoffd_daemon STATIC
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
-          PkgConfig::curl PkgConfig::protobuf simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
+          OpenSSL::SSL PkgConfig::curl PkgConfig::protobuf simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
 target_include_directories(cutoffd_daemon SYSTEM
   PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cutoffd_daemon PRIVATE CUTOFFD_VERSION="${PROJECT_VERSION}")

@@ -5,11 +5,12 @@
 #include <string>
 
 #include "config/settings.h"
+#include "daemon/engine/clock_guard.h"
 #include "daemon/engine/engine.h"
 #include "daemon/engine/mailbox.h"
 #include "daemon/http/server.h"
 #include "daemon/kafka/source.h"
-#include "daemon/status.h"
+#include "daemon/publisher.h"
 
 namespace cutoffd {
 
@@ -25,35 +26,37 @@ class Service {
   Service& operator=(const Service&) = delete;
   ~Service();
 
-  [[nodiscard]] Engine& GetEngine() { return engine_; }
-  [[nodiscard]] const StatusBoard& Board() const { return board_; }
+  // Only before Run, and unless the disk is full.
+  [[nodiscard]] Engine& GetEngine() { return engine_.value(); }
+  [[nodiscard]] const StatusBoard& Board() const { return publisher_.Board(); }
   [[nodiscard]] std::string Url() const { return server_.Url(); }
 
   // Reloads on SIGHUP. On SIGINT or SIGTERM it checkpoints and returns.
   void Run();
 
  private:
-  using Uptime = Progress::Uptime;
-
+  // Pauses if the work finds the disk full.
+  void UnlessFull(const std::function<void()>& work);
+  void Open();
   void Connect();
+  void Resume();
+  // False if there is nothing to do just now.
+  bool Step();
   void Reload();
   void Checkpoint();
-  void Publish();
 
   SettingsLoader load_;
   std::function<Now()> clock_;  // That the monitors go by.
   Settings settings_;
-  StatusBoard board_;
+  ClockGuard clock_guard_;
+  Publisher publisher_;
   Mailbox mailbox_;
   http::Server server_;
-  Engine engine_;
+  std::optional<Engine> engine_;  // Both are gone during a pause.
   std::unique_ptr<kafka::Source> source_;
-
-  Status status_;  // Without the monitors' reports.
-  Uptime next_checkpoint_;
-  Uptime next_report_;
-  Uptime next_full_report_;
-  bool was_caught_up_ = false;
+  Progress::Uptime next_checkpoint_;  // During a pause, the next attempt.
+  uintmax_t space_at_pause_ = 0;
+  bool announced_ = false;
 };
 
 }  // namespace cutoffd

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 #include <stdexcept>
+#include <tuple>
 
 namespace cutoffd {
 namespace {
@@ -19,6 +20,8 @@ sigset_t Held() {
 }  // namespace
 
 void HoldSignals() {
+  // These then show as errors of the write that caused them.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::ignore = std::signal(signal, SIG_IGN);
   const sigset_t signals = Held();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }

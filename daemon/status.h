@@ -24,10 +24,8 @@ struct KafkaStatus {
   std::vector<TopicStatus> topics;
 };
 
-// All that the daemon shows. It never changes once published.
-struct Status {
-  std::vector<MonitorReport> monitors;
-  std::shared_ptr<const std::map<std::string, std::string>> segment_quality_text;
+// Of the daemon itself.
+struct Health {
   KafkaStatus kafka;
   bool reload_succeeded = true;
   Time config_loaded_at;
@@ -37,6 +35,13 @@ struct Status {
   double report_seconds = 0;
   double full_report_seconds = 0;
   Time full_report_at;
+  bool disk_full = false;
+};
+
+// All that the daemon shows. It never changes once published.
+struct Status : Health {
+  std::vector<MonitorReport> monitors;
+  std::shared_ptr<const std::map<std::string, std::string>> segment_quality_text;
 };
 
 // Hands the latest status from the engine's thread to the HTTP server's.

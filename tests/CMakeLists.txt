@@ -14,9 +14,11 @@ set(suites
   daemon/disk_ledger
   daemon/engine
   daemon/event_sorter
-  daemon/soak)
+  daemon/faults
+  daemon/soak
+  fuzz/corpus)
 
-add_executable(unit_tests main.cc support/naive_model.cc support/rig.cc)
+add_executable(unit_tests main.cc fuzz/targets.cc support/failing_disk.cc support/naive_model.cc support/rig.cc)
 target_link_libraries(unit_tests PRIVATE cutoffd_daemon Boost::unit_test_framework)
 target_compile_definitions(unit_tests PRIVATE CUTOFFD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Boost.Test's macros are slow to optimise, and the time goes to the code under test.
@@ -29,3 +31,19 @@ endforeach()
 
 add_executable(rate_alarm bench/rate_alarm.cc)
 target_link_libraries(rate_alarm PRIVATE cutoffd_core)
+
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  target_sources(cutoffd PRIVATE support/c11_threads.cc)
+endif()
+
+# Of only the code that reads input, since an instrumented build of all would take long.
+file(GLOB fuzzed ../config/*.cc ../core/comparable.cc ../core/curve/bins.cc ../core/decision/limits.cc
+  ../core/event.cc ../core/time.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
+  ../daemon/files/record_file.cc ../daemon/files/spelling.cc ../daemon/log.cc)
+if(CUTOFFD_FUZZER)
+  add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc ${fuzzed})
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)
+  target_compile_options(fuzzer PRIVATE -ffunction-sections)
+  target_link_libraries(fuzzer PRIVATE absl::strings absl::time fmt::fmt PkgConfig::protobuf PkgConfig::yaml
+    simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY})
+endif()

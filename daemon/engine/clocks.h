@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 #include "core/progress.h"
@@ -11,6 +12,10 @@ namespace cutoffd {
 struct Now {
   Time wall;
   Progress::Uptime uptime;
+  Time doubted;  // What the system clock says, while `wall` is not that.
+
+  // By any clock that may be right.
+  [[nodiscard]] Time Latest() const { return std::max(wall, doubted); }
 
   [[nodiscard]] static Now Read() noexcept {
     return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),

@@ -18,7 +18,7 @@ const std::string& NameOf(const Intake& intake) { return intake.GetSettings().sp
 
 }  // namespace
 
-Engine::Engine(const std::filesystem::path& dir) : store_(dir) {
+Engine::Engine(const std::filesystem::path& dir, rocksdb::Env* disk) : store_(dir, disk) {
   for (const auto& [monitor, record] : store_.EveryMonitors(kKeptUntilRecord)) {
     kept_until_[monitor] = ByteReader(record).Instant();
   }
@@ -57,6 +57,18 @@ void Engine::Configure(std::span<const MonitorSettings> monitors, const Now& now
   }
   intakes_ = std::move(next);
   for (size_t i = 0; i < monitors.size(); ++i) intakes_[i]->Configure(monitors[i], now);
+}
+
+Time Engine::NewestScore() const {
+  Time newest;
+  for (const auto& intake : intakes_) newest = std::max(newest, intake->GetHistory().Extent().end);
+  return newest;
+}
+
+Time Engine::LatestClock() const {
+  Time latest;
+  for (const auto& intake : intakes_) latest = std::max(latest, intake->GetHistory().Clock());
+  return latest;
 }
 
 void Engine::SetNow(const Now& now) {

@@ -17,7 +17,7 @@ namespace cutoffd {
 // Not thread-safe. What came after the last checkpoint is lost when it is destroyed.
 class Engine {
  public:
-  explicit Engine(const std::filesystem::path& dir);
+  explicit Engine(const std::filesystem::path& dir, rocksdb::Env* disk = nullptr);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -32,6 +32,9 @@ class Engine {
   // Null unless it is configured.
   [[nodiscard]] Intake* Find(const std::string& monitor) const;
   void SetNow(const Now& now);
+  // Among all monitors.
+  [[nodiscard]] Time NewestScore() const;
+  [[nodiscard]] Time LatestClock() const;
   [[nodiscard]] std::vector<MonitorReport> Report(Refresh refresh);
 
   // Whether so much has changed that a checkpoint should not wait for its time.

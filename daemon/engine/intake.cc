@@ -34,7 +34,7 @@ void Intake::SetNow(const Now& now) {
 
 std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event,
                                        std::string_view segment_values) {
-  if (IsFuture(event.time, now_.wall)) return Rejection::kFuture;
+  if (IsFuture(event.time, now_.Latest())) return Rejection::kFuture;
 
   // Before CompleteFrom, a repeat of a forgotten id could not be told from a new one.
   if (!progress_.Admit(track, event.time, settings_.spec.horizon) ||

@@ -67,6 +67,7 @@ class Intake {
   [[nodiscard]] std::optional<SortedFile> Prepare(StateChanges& changes);
   void Finish() { ledger_.Finish(); }
   [[nodiscard]] const DiskLedger& GetLedger() const { return ledger_; }
+  [[nodiscard]] const History& GetHistory() const { return monitor_.GetHistory(); }
   [[nodiscard]] Time KeptUntil() const { return monitor_.KeptUntil(); }
 
  private:

@@ -16,7 +16,7 @@ bool Mailbox::Send(Letter letter) {
     reply.get();
     return true;
   } catch (const std::future_error&) {
-    return false;  // Close dropped the letter.
+    return false;  // The letter was dropped.
   }
 }
 
@@ -27,6 +27,11 @@ void Mailbox::Deliver(Engine& engine) {
     letters.swap(letters_);
   }
   for (Letter& letter : letters) letter(engine);
+}
+
+void Mailbox::Refuse() {
+  const std::scoped_lock lock(mutex_);
+  letters_.clear();
 }
 
 void Mailbox::Close() {

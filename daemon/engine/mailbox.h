@@ -26,6 +26,8 @@ class Mailbox {
 
   // On the engine's thread.
   void Deliver(Engine& engine);
+  // Gives nothing to those who wait, and Close to all who come later too.
+  void Refuse();
   void Close();
 
  private:

@@ -61,6 +61,8 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
   scrape.Add("cutoffd_segment_report_timestamp_seconds",
              "What time the segments' quality figures are of.", {},
              UnixSeconds(status.full_report_at));
+  scrape.Add("cutoffd_disk_full", "Whether ingest is paused, since the state cannot be stored.", {},
+             status.disk_full);
   scrape.Add("cutoffd_store_size_bytes", "The size of the state on disk.", {},
              static_cast<double>(status.store_bytes));
   scrape.Add("cutoffd_brokers_reachable", "Whether a broker answered when last asked.", {},

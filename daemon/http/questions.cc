@@ -120,7 +120,7 @@ Response Respond(Mailbox& mailbox, std::string_view query, const auto& read,
   parameters.RefuseTheRest();
   const auto reply = mailbox.Ask(std::move(errand));
   return reply ? Response{200, kJson, write(*reply)}
-               : Failure(503, "the engine is busy or stopping; try again");
+               : Failure(503, "the engine is busy, paused or stopping; try again");
 } catch (const BadQuestion& bad) {
   return Failure(400, bad.what());
 }

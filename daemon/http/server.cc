@@ -3,6 +3,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -12,6 +14,8 @@
 #include <boost/beast/http/write.hpp>
 
 #include <deque>
+#include <optional>
+#include <ranges>
 #include <thread>
 
 #include "daemon/log.h"
@@ -25,6 +29,7 @@ using asio::ip::tcp;
 using boost::system::error_code;
 
 constexpr size_t kMaxConnections = 128;
+constexpr size_t kMaxBytesHeld = 64 << 20;
 constexpr size_t kMaxSlowRequests = 16;
 constexpr auto kDeadline = std::chrono::seconds(30);
 
@@ -69,8 +74,11 @@ class Dispatcher {
 // One request and its response. Beast limits the header to 8 KiB, and refuses any body.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, Dispatcher& dispatcher)
+  Connection(tcp::socket socket, Access access, Dispatcher& dispatcher,
+             std::function<void()> responding)
       : socket_(std::move(socket)),
+        access_(std::move(access)),
+        responding_(std::move(responding)),
         deadline_(socket_.get_executor(), kDeadline),
         dispatcher_(&dispatcher) {}
 
@@ -78,10 +86,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
     deadline_.async_wait([weak = weak_from_this()](error_code error) {
       if (const auto self = weak.lock(); self && !error) self->Close();
     });
-    beast::async_read_header(
-        socket_, buffer_, parser_,
-        [self = shared_from_this()](error_code error, size_t) { self->Answer(error); });
+    if (access_.Tls() == nullptr) return Read();
+    SSL_CTX_up_ref(access_.Tls());
+    asio::ssl::context context(access_.Tls());
+    tls_.emplace(socket_, context)
+        .async_handshake(asio::ssl::stream_base::server,
+                         [self = shared_from_this()](error_code error) {
+                           if (!error) self->Read();
+                         });
   }
+
+  [[nodiscard]] size_t BytesHeld() const { return socket_.is_open() ? response_.body().size() : 0; }
 
   void Close() {
     error_code ignored;
@@ -89,9 +104,21 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
  private:
+  void OnStream(const auto& operation) { tls_ ? operation(*tls_) : operation(socket_); }
+
+  void Read() {
+    const std::function<void(error_code, size_t)> answer =
+        [self = shared_from_this()](error_code error, size_t) { self->Answer(error); };
+    OnStream([&](auto& stream) { beast::async_read_header(stream, buffer_, parser_, answer); });
+  }
+
   void Answer(error_code error) {
     if (error) return Respond({.status = 400, .body = "Bad request.\n"});
     const auto& request = parser_.get();
+    if (!access_.Admits(request.target(), request[beast::field::authorization])) {
+      response_.set(beast::field::www_authenticate, access_.Challenge());
+      return Respond({.status = 401, .body = "This needs a login.\n"});
+    }
     if (request.method() != beast::verb::get && request.method() != beast::verb::head) {
       response_.set(beast::field::allow, "GET, HEAD");
       return Respond({.status = 405, .body = "Only GET and HEAD are served.\n"});
@@ -105,13 +132,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.result(answer.status);
     response_.set(beast::field::content_type, answer.content_type);
     response_.set("X-Content-Type-Options", "nosniff");
+    response_.set(beast::field::cache_control, "no-store");
     response_.keep_alive(false);
     response_.content_length(answer.body.size());
     if (parser_.get().method() != beast::verb::head) response_.body() = std::move(answer.body);
-    beast::async_write(socket_, response_, [self = shared_from_this()](error_code, size_t) {});
+    responding_();
+    const std::function<void(error_code, size_t)> done = [self = shared_from_this()](error_code,
+                                                                                     size_t) {};
+    OnStream([&](auto& stream) { beast::async_write(stream, response_, done); });
   }
 
   tcp::socket socket_;
+  std::optional<asio::ssl::stream<tcp::socket&>> tls_;
+  Access access_;
+  std::function<void()> responding_;
   asio::steady_timer deadline_;
   Dispatcher* dispatcher_;
   boost::beast::flat_buffer buffer_;
@@ -123,8 +157,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Server::Impl {
  public:
-  Impl(const Address& address, Handler handler, TargetTest is_slow)
-      : dispatcher_(context_, std::move(handler), is_slow) {
+  Impl(const Address& address, Access access, Handler handler, TargetTest is_slow)
+      : access_(std::move(access)), dispatcher_(context_, std::move(handler), is_slow) {
     try {
       const auto endpoints =
           tcp::resolver(context_).resolve(address.host, std::to_string(address.port));
@@ -135,8 +169,12 @@ class Server::Impl {
     }
     const tcp::endpoint local = acceptor_.local_endpoint();
     const std::string host = local.address().to_string();
-    url_ = fmt::format("http://{}:{}", local.address().is_v6() ? '[' + host + ']' : host,
-                       local.port());
+    if (!local.address().is_loopback() && access_.IsOpen()) {
+      log::Warning("anyone who reaches {} can read the thresholds; see `http.bearer_token_file`",
+                   host);
+    }
+    url_ = fmt::format("{}://{}:{}", access_.Tls() != nullptr ? "https" : "http",
+                       local.address().is_v6() ? '[' + host + ']' : host, local.port());
     Accept();
     thread_ = std::jthread([this] { context_.run(); });
   }
@@ -145,18 +183,33 @@ class Server::Impl {
   ~Impl() { context_.stop(); }
 
   [[nodiscard]] const std::string& Url() const { return url_; }
+  void SetAccess(Access access) {
+    asio::post(context_, [this, next = std::move(access)] { access_ = next; });
+  }
 
  private:
   void Accept() {
     acceptor_.async_accept([this](error_code error, tcp::socket socket) {
       if (!error) {
-        Admit(std::make_shared<Connection>(std::move(socket), dispatcher_));
+        Admit(std::make_shared<Connection>(std::move(socket), access_, dispatcher_,
+                                           [this] { Shed(); }));
         return Accept();
       }
       // Most likely out of file descriptors. Trying again at once would spin.
       pause_.expires_after(std::chrono::milliseconds(100));
       pause_.async_wait([this](error_code) { Accept(); });
     });
+  }
+
+  // Clients that are slow to read must not hold much memory, so the oldest of them are closed.
+  void Shed() {
+    size_t held = 0;
+    for (const auto& weak : std::views::reverse(open_)) {
+      const auto connection = weak.lock();
+      if (!connection || connection->BytesHeld() == 0) continue;
+      if (held > kMaxBytesHeld) connection->Close();
+      held += connection->BytesHeld();
+    }
   }
 
   // The oldest connection makes room, so that idle clients cannot keep a scraper out.
@@ -171,6 +224,7 @@ class Server::Impl {
   }
 
   asio::io_context context_;
+  Access access_;
   Dispatcher dispatcher_;
   tcp::acceptor acceptor_{context_};
   asio::steady_timer pause_{context_};
@@ -179,10 +233,12 @@ class Server::Impl {
   std::jthread thread_;
 };
 
-Server::Server(const Address& address, Handler handler, TargetTest is_slow)
-    : impl_(std::make_unique<Impl>(address, std::move(handler), is_slow)) {}
+Server::Server(const Address& address, Access access, Handler handler, TargetTest is_slow)
+    : impl_(std::make_unique<Impl>(address, std::move(access), std::move(handler), is_slow)) {}
 
 Server::~Server() = default;
+
+void Server::SetAccess(Access access) { impl_->SetAccess(std::move(access)); }
 
 std::string Server::Url() const { return impl_->Url(); }
 

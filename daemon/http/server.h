@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "config/settings.h"
+#include "daemon/http/access.h"
 
 namespace cutoffd::http {
 
@@ -27,13 +28,15 @@ using TargetTest = bool (*)(std::string_view target);
 class Server {
  public:
   // Throws if it cannot listen.
-  Server(const Address& address, Handler handler, TargetTest is_slow);
+  Server(const Address& address, Access access, Handler handler, TargetTest is_slow);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
 
   // As in "http://127.0.0.1:19707", with the real port if 0 was asked for.
   [[nodiscard]] std::string Url() const;
+  // For the connections from now on.
+  void SetAccess(Access access);
 
  private:
   class Impl;

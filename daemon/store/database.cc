@@ -11,13 +11,30 @@
 #include <limits>
 #include <stdexcept>
 
+#include "daemon/store/disk_full.h"
+
 namespace cutoffd {
 namespace {
 
 void Check(const rocksdb::Status& status, std::string_view operation, const std::string& object) {
   if (status.ok()) [[likely]]
     return;
-  throw std::runtime_error(fmt::format("cannot {} {}: {}", operation, object, status.ToString()));
+  const std::string message = fmt::format("cannot {} {}: {}", operation, object, status.ToString());
+  const auto says = [&](int error) {
+    return message.find(std::generic_category().message(error)) != std::string::npos;
+  };
+  if (status.IsNoSpace() || says(ENOSPC) || says(EDQUOT) || says(EFBIG)) throw DiskFull(message);
+  if (message.find("/LOCK: ") != std::string::npos && !says(EACCES) && !says(EROFS)) {
+    throw std::runtime_error(
+        fmt::format("{} is locked by another cutoffd; give each its own `state.dir`", object));
+  }
+  if (!status.IsCorruption() && !status.IsPathNotFound() && !status.IsInvalidArgument() &&
+      !says(ENOENT))
+    throw std::runtime_error(message);
+  throw std::runtime_error(
+      message +
+      ". The state is damaged. Move its folder away; then put a backup in its place with `cutoffd "
+      "restore`, or start afresh from what Kafka still has");
 }
 
 class Append final : public rocksdb::MergeOperator {
@@ -101,8 +118,10 @@ void SortedFile::Apply(std::string_view key, const StateChange& change) {
   }
 }
 
-Database::Database(const std::filesystem::path& dir, bool create) : dir_(dir) {
+Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* disk) : dir_(dir) {
   rocksdb::DBOptions options;
+  if (disk != nullptr) options.env = disk;
+  options.db_host_id.clear();
   options.create_if_missing = create;
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
@@ -118,6 +137,8 @@ Database::Database(const std::filesystem::path& dir, bool create) : dir_(dir) {
   if (!create || std::filesystem::exists(dir / "CURRENT")) {
     Check(rocksdb::DB::ListColumnFamilies(options, dir, &names), "open", dir);
   }
+  for (const auto& folder : {dir, Incoming(dir)})
+    Check(options.env->CreateDirIfMissing(folder), "create", folder);
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   descriptors.reserve(names.size());
   for (const std::string& name : names) descriptors.emplace_back(name, TableOptions(name));
@@ -128,8 +149,9 @@ Database::Database(const std::filesystem::path& dir, bool create) : dir_(dir) {
   for (Table* handle : handles) tables_[handle->GetName()] = handle;
 
   // Left by a crash. One may share its disk blocks with a file that was ingested.
-  std::filesystem::remove_all(Incoming(dir));
-  std::filesystem::create_directory(Incoming(dir));
+
+  for (const auto& left : std::filesystem::directory_iterator(Incoming(dir)))
+    std::filesystem::remove(left);
 }
 
 Database::~Database() {

@@ -16,11 +16,12 @@
 namespace rocksdb {
 class ColumnFamilyHandle;
 class DB;
+class Env;
 class SstFileWriter;
 }  // namespace rocksdb
 
 // RocksDB, used without memtables or a write-ahead log: all writes are whole sorted files.
-// Every failure throws, naming the operation and the folder.
+// Every failure throws, naming the operation and the folder: DiskFull, if that is its cause.
 namespace cutoffd {
 
 // A column family. It belongs to its Database.
@@ -52,7 +53,8 @@ class Database {
  public:
   using Visitor = std::function<void(std::string_view key, std::string_view value)>;
 
-  Database(const std::filesystem::path& dir, bool create);
+  // `disk` stands in for the real one, if it is given.
+  Database(const std::filesystem::path& dir, bool create, rocksdb::Env* disk = nullptr);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();

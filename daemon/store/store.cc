@@ -59,7 +59,7 @@ void Store::CreateFolder(const fs::path& dir) {
 
 bool Store::Exists(const fs::path& dir) { return fs::exists(dir / kFormatFile); }
 
-Store::Store(const fs::path& dir) {
+Store::Store(const fs::path& dir, rocksdb::Env* disk) {
   // The stamp follows the database, so a stamped folder whose database is gone is an error, and
   // never a fresh start.
   const bool exists = Exists(dir);
@@ -69,7 +69,7 @@ Store::Store(const fs::path& dir) {
         "{} holds a backup or restore that did not finish; run that again", dir.string()));
   }
   CreateFolder(dir);
-  database_ = std::make_unique<Database>(dir / kDatabase, !exists);
+  database_ = std::make_unique<Database>(dir / kDatabase, !exists, disk);
   if (!exists) Stamp(dir);
 }
 

@@ -17,7 +17,7 @@ inline constexpr int kStateFormat = 1;
 class Store {
  public:
   // Creates the folder if need be. Refuses one of another format.
-  explicit Store(const std::filesystem::path& dir);
+  explicit Store(const std::filesystem::path& dir, rocksdb::Env* disk = nullptr);
 
   static constexpr std::string_view kDatabase = "rocksdb";
   static constexpr std::string_view kPartialCopy = "rocksdb.partial";

@@ -126,6 +126,13 @@ groups:
         annotations:
           summary: "The topic {{ $labels.topic }} waits for the schema registry."
           runbook: docs/runbooks.md#schema-unavailable
+      - alert: CutoffdDiskFull
+        expr: max(cutoffd_disk_full) == 1
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "An instance of cutoffd has paused, since its disk is full."
+          runbook: docs/runbooks.md#disk-full
       - alert: CutoffdRecordsLost
         expr: |
           max by (topic) (

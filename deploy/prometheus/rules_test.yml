@@ -332,3 +332,18 @@ tests:
             exp_annotations:
               summary: The topic t waits for the schema registry.
               runbook: docs/runbooks.md#schema-unavailable
+
+  - name: CutoffdDiskFull
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_disk_full{instance="a"}', values: 0x5 1x5}
+      - {series: 'cutoffd_disk_full{instance="b"}', values: 0x10}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: CutoffdDiskFull, exp_alerts: []}
+      - eval_time: 9m
+        alertname: CutoffdDiskFull
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: An instance of cutoffd has paused, since its disk is full.
+              runbook: docs/runbooks.md#disk-full

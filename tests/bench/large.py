@@ -1,4 +1,4 @@
-"""A quarter of a billion pending ids: backfill under a memory cap, size, speed, a crash, and chargebacks."""
+"""250 million pending ids: backfill under a memory cap, size, speed, chargebacks and a crash."""
 
 import argparse
 import json
@@ -38,21 +38,19 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
     cost, _ = timed(
         backfill(folder, monitor, *traffic, keep, prefix=("prlimit", f"--data={2**30}"))
     )
-    found = {
-        "`replay` under a 1 GiB cap": f"{ids / cost.cpu_seconds:,.0f} a CPU-second; {cost.peak_mib:.0f} MiB"
-    }
+    speed = f"{ids / cost.cpu_seconds:,.0f} a CPU-second"
+    found = {"`replay` under a 1 GiB cap": f"{speed}; {cost.peak_mib:.0f} MiB"}
 
     daemon = Daemon(folder, broker.address, [monitor])
     try:
         stored = daemon.report()["counts"]["scores"]
         found["Ids"] = f"{stored:,}"
         time.sleep(20)  # For the sealing that the replay left.
-        found["Disk"] = (
-            f"{sum(p.stat().st_size for p in (folder / 'state').rglob('*')) / stored:.1f} bytes an id"
-        )
+        size = sum(path.stat().st_size for path in (folder / "state").rglob("*"))
+        found["Disk"] = f"{size / stored:.1f} bytes an id"
 
         def take(field: str, count: int) -> tuple[float, float, float]:
-            """Lets the stopped daemon go on. Gives the wall and CPU time, and the slowest scrape."""
+            """Lets the stopped daemon go on. Gives wall time, CPU time and the slowest scrape."""
             cpu, started, slowest = cpu_seconds(daemon.process.pid), time.monotonic(), 0.0
             daemon.process.send_signal(signal.SIGCONT)
             while (

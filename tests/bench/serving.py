@@ -1,4 +1,4 @@
-"""A daemon with history: start-up, scrapes, reports, questions, reload, backup, and steady traffic."""
+"""A daemon with history: start-up, scrapes, reports, reload, backup and steady traffic."""
 
 import argparse
 import statistics
@@ -119,9 +119,9 @@ def measure(
                 f"{1000 * seconds(lambda p=path: daemon.get(f'/api/v1/{p}')):.0f} ms"
             )
         found["Reload"] = f"{seconds(daemon.reload, 3):.2f} s"
-        found["Backup"] = (
-            f"{seconds(lambda: cutoffd('backup', '-c', daemon.config_path, tempfile.mkdtemp(dir=folder)), 3):.2f} s"
-        )
+        backup = ["backup", "-c", daemon.config_path]
+        took = seconds(lambda: cutoffd(*backup, tempfile.mkdtemp(dir=folder)), 3)
+        found["Backup"] = f"{took:.2f} s"
         found["Idle: CPU"] = watch(daemon, 30)["CPU"]
         live = [
             CUTOFFD,

@@ -43,6 +43,7 @@ BOOST_AUTO_TEST_CASE(the_reference_config_uses_every_key) {
 BOOST_AUTO_TEST_CASE(every_example_is_valid) {
   for (const auto& file :
        std::filesystem::directory_iterator(CUTOFFD_SOURCE_DIR "/config/examples")) {
+    if (file.path().extension() != ".yaml") continue;
     BOOST_CHECK(!LoadSettings(file.path()).monitors.empty());
   }
 }

@@ -71,11 +71,13 @@ PROTOS = {
     "shop.proto": """syntax = "proto3"; package common;
         message Shop { enum Channel { WEB = 0; APP = 1; } Channel channel = 1; }""",
     "payment.proto": """syntax = "proto3"; package fraud;
-        import "google/protobuf/timestamp.proto"; import "google/protobuf/wrappers.proto"; import "shop.proto";
+        import "google/protobuf/timestamp.proto"; import "google/protobuf/wrappers.proto";
+        import "shop.proto";
         message Other { string id = 1; }
         message Outer { message Payment {
-          int64 id = 1; repeated double features = 2; google.protobuf.Timestamp timestamp = 3; float score = 4;
-          google.protobuf.DoubleValue amount = 5; common.Shop shop = 6; map<string, string> tags = 7;
+          int64 id = 1; repeated double features = 2; google.protobuf.Timestamp timestamp = 3;
+          float score = 4; google.protobuf.DoubleValue amount = 5; common.Shop shop = 6;
+          map<string, string> tags = 7;
           int32 label = 8; double weight = 9; } }""",
 }
 

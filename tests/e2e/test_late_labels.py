@@ -1,4 +1,4 @@
-"""Figures for the latest events, whose labels are still coming, against what they turn out to be."""
+"""Figures for the latest events, whose labels are still coming, against how they turn out."""
 
 import json
 from dataclasses import replace

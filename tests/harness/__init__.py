@@ -40,8 +40,9 @@ def running(log, *command):
             process.terminate()
 
 
-def fetch(url, **headers):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def fetch(url, trust=None, **headers):
+    tls = [urllib.request.HTTPSHandler(context=trust)] if trust else []
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), *tls)
     with direct.open(urllib.request.Request(url, headers=headers), timeout=60) as response:
         return response.read().decode()
 

@@ -1,4 +1,4 @@
-"""Estimates at past dates in two public data sets with real label delays, and how they turned out."""
+"""Estimates at past dates in two public data sets with real label delays, and the truth."""
 
 import csv
 import gzip

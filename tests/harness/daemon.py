@@ -62,7 +62,7 @@ class Process:
     def start(self):
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen([CUTOFFD, *self.arguments], stdout=log, stderr=log)
-        self.url = self.wait_for_log(r"ready; serving (http://[^/]+)")[1]
+        self.url = self.wait_for_log(r"ready; serving (https?://[^/]+)")[1]
 
     @property
     def log(self):

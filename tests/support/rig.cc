@@ -40,13 +40,23 @@ void Rig::Reload(const std::string& yaml) {
 void Rig::Restart() {
   feeds_.clear();
   engine_.reset();
-  engine_ = std::make_unique<Engine>(dir_.Path());
+  const std::filesystem::path database = dir_.Path() / Store::kDatabase;
+  if (const auto wreck = disk_ ? disk_->Wreck() : std::nullopt)
+    FailingDisk::Restore(*wreck, database);
+  disk_ = std::make_unique<FailingDisk>(database);
+  engine_ = std::make_unique<Engine>(dir_.Path(), disk_->GetEnv());
   Configure();
 }
 
 void Rig::SetWall(Time wall) {
   now_ = {wall, now_.uptime + std::max(wall - now_.wall, Duration::zero())};
   engine_->SetNow(now_);
+}
+
+void Rig::JumpSystemClock(Duration error) {
+  std::ignore = guard_.Check(now_, Time(), Time());
+  engine_->SetNow(guard_.Check({now_.wall + error, now_.uptime}, engine_->NewestScore(),
+                               engine_->LatestClock()));
 }
 
 TopicFeed& Rig::Feed(const std::string& topic) {

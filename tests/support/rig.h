@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "daemon/engine/clock_guard.h"
 #include "daemon/engine/engine.h"
 #include "daemon/engine/topic_feed.h"
 #include "daemon/files/temp_dir.h"
+#include "tests/support/failing_disk.h"
 #include "tests/support/random.h"
 
 namespace cutoffd::test {
@@ -21,9 +23,12 @@ class Rig {
 
   // As SIGHUP does. Throws if the change is refused.
   void Reload(const std::string& yaml);
-  // Loses all since the last checkpoint, as a crash does.
+  // Loses all since the last checkpoint or, if the disk has crashed, since then. It is well again.
   void Restart();
+  [[nodiscard]] FailingDisk& Disk() { return *disk_; }
   void SetWall(Time wall);
+  // The system clock is then this far off, until it is set.
+  void JumpSystemClock(Duration error);
 
   // At the topic's next offset.
   void Send(const std::string& topic, const std::string& json);
@@ -38,6 +43,8 @@ class Rig {
   TempDir dir_;
   Settings settings_;
   Now now_;
+  ClockGuard guard_;
+  std::unique_ptr<FailingDisk> disk_;
   std::unique_ptr<Engine> engine_;
   std::vector<TopicFeed> feeds_;
 };

@@ -1,0 +1,84 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "cutoffd.name" . }}
+  labels: {{- include "cutoffd.labels" . | nindent 4 }}
+data:
+  cutoffd.yaml: {{ include "cutoffd.config" . | quote }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ include "cutoffd.name" . }}
+  labels: {{- include "cutoffd.labels" . | nindent 4 }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {{- include "cutoffd.labels" . | nindent 4 }}
+  ports: [{name: http, port: 19707}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ include "cutoffd.name" . }}
+  labels: {{- include "cutoffd.labels" . | nindent 4 }}
+spec:
+  serviceName: {{ include "cutoffd.name" . }}
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "cutoffd.labels" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "cutoffd.labels" . | nindent 8 }}
+      annotations:
+        checksum/config: {{ include "cutoffd.config" . | sha256sum }}
+    spec:
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: cutoffd
+          image: {{ printf "%s:%s" .Values.image.repository (default .Chart.AppVersion .Values.image.tag | toString) | quote }}
+          ports: [{name: http, containerPort: 19707}]
+          env:
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+          {{- with .Values.environmentSecret }}
+          envFrom: [{secretRef: {name: {{ quote . }}}}]
+          {{- end }}
+          livenessProbe: {httpGet: {path: /-/healthy, port: http}, timeoutSeconds: 5, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /-/ready, port: http}, timeoutSeconds: 5}
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: state, mountPath: /var/lib/cutoffd}
+            - {name: config, mountPath: /etc/cutoffd}
+            {{- if .Values.filesSecret }}
+            - {name: files, mountPath: /etc/cutoffd-secrets}
+            {{- end }}
+            {{- if .Values.tokenSecret }}
+            - {name: token, mountPath: /etc/cutoffd-token}
+            {{- end }}
+      volumes:
+        - {name: config, configMap: {name: {{ include "cutoffd.name" . }}}}
+        {{- with .Values.filesSecret }}
+        - {name: files, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with .Values.tokenSecret }}
+        - {name: token, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+  volumeClaimTemplates:
+    - metadata: {name: state}
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with .Values.storage.className }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources: {requests: {storage: {{ .Values.storage.size }}}}
