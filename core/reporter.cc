@@ -86,6 +86,21 @@ std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& h
   return missing;
 }
 
+void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
+                           SegmentId segment) {
+  Kept next{now, {}, blank};
+  for (size_t i = 0; i < blank.size(); ++i) {
+    // Few labels come after maturity, so most of these rows stay as they were.
+    next.cells.push_back(
+        blank[i].basis == Basis::kMature ? history.RevisionOf(segment, blank[i].span) : 0);
+    if (next.cells[i] != 0 && rows.size() == blank.size() && cells[i] == next.cells[i] &&
+        rows[i].span == blank[i].span) {
+      next.rows[i] = std::move(rows[i]);
+    }
+  }
+  *this = std::move(next);
+}
+
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
   const Stamp stamp{history.Revision(), FloorTo(history.Clock(), std::chrono::hours(1))};
   if (std::exchange(stamp_, stamp) != stamp)
@@ -113,18 +128,8 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
     const bool due =
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
-      Kept next{stamp, {}, blank};
-      for (size_t i = 0; i < blank.size(); ++i) {
-        // Few labels come after maturity, so most of these rows stay as they were.
-        next.cells.push_back(
-            blank[i].basis == Basis::kMature ? history.RevisionOf(segment.id, blank[i].span) : 0);
-        if (next.cells[i] != 0 && kept.rows.size() == blank.size() &&
-            kept.cells[i] == next.cells[i] && kept.rows[i].span == blank[i].span) {
-          next.rows[i] = std::move(kept.rows[i]);
-        }
-      }
-      Fill(next.rows, spec, history, *forecaster_, segment);
-      kept = std::move(next);
+      kept.Renew(stamp, blank, history, segment.id);
+      Fill(kept.rows, spec, history, *forecaster_, segment);
       segments_revision_ += segment.id == kAllSegment ? 0 : 1;
     }
 

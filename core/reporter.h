@@ -30,9 +30,13 @@ class Reporter {
   using Stamp = std::pair<uint64_t, Time>;
   struct Kept {
     Stamp stamp;
-    std::vector<uint64_t>
-        cells;  // For each mature row, the stamp of its cells and of what else it depends on.
+    // For each mature row, the stamp of its cells and of what else it depends on.
+    std::vector<uint64_t> cells;
     std::vector<QualityRow> rows;
+
+    // Blanks the rows that may have changed.
+    void Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
+               SegmentId segment);
   };
 
   Stamp stamp_;

@@ -32,7 +32,8 @@ Rates::Rates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size
   }
   const double all = std::accumulate(weights.begin(), weights.end(), 1e-9);
   double above = all;
-  for (Bin bin = 0; bin < bins_->Count(); ++bin) {
+  for (size_t number = 0; number < bins_->Count(); ++number) {
+    const auto bin = static_cast<Bin>(number);
     if (bins_->TwoDigits(bin) != bin) continue;
     double claim = bins_->LowerEdge(bin) / 2 + bins_->UpperEdge(bin, /*three_digits=*/false) / 2;
     if (scale == Scale::kLogit) claim = Sigmoid(claim);

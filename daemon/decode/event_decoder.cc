@@ -88,19 +88,17 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     for (const PointSpec& point : monitor.spec.points) {
       const std::optional<FieldPath>& path = settings.threshold_fields[scores.points.size()];
       scores.points.push_back({point.threshold});
-      if (path)
-        scores.points.back().field =
-            field(*path, Need::kExpected,
-                  point.threshold.kind == Threshold::Kind::kCarried ? Kind::kOptionalNumber
-                                                                    : Kind::kText);
+      const Kind kind =
+          point.threshold.kind == Threshold::Kind::kCarried ? Kind::kOptionalNumber : Kind::kText;
+      if (path) scores.points.back().field = field(*path, Need::kExpected, kind);
     }
     if (const auto& when = settings.blocked_when) {
       scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};
     }
   }
+  const Need need = roles.scores ? Need::kExpected : Need::kRequired;
   for (const size_t place : roles.sources) {
     const SourceSettings& settings = monitor.sources[place];
-    const Need need = roles.scores ? Need::kExpected : Need::kRequired;
     const bool renamed = settings.stream.timestamp.text != StreamSettings().timestamp.text;
     Source& source = sources_.emplace_back(
         Source{.stream = stream(settings.stream, need, renamed ? Need::kExpected : Need::kOptional),

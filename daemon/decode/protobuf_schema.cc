@@ -66,7 +66,7 @@ pb::FileDescriptorProto Parse(const SchemaText& schema) {
   return file;
 }
 
-const pb::FileDescriptor* Build(const pb::FileDescriptorProto& file, pb::DescriptorPool& pool) {
+void Build(const pb::FileDescriptorProto& file, pb::DescriptorPool& pool) {
   for (const std::string& import : file.dependency()) {
     const pb::FileDescriptor* own = pb::DescriptorPool::generated_pool()->FindFileByName(import);
     if (own == nullptr || pool.FindFileByName(import) != nullptr) continue;
@@ -75,9 +75,7 @@ const pb::FileDescriptor* Build(const pb::FileDescriptorProto& file, pb::Descrip
     Build(copy, pool);
   }
   FirstError error;
-  const pb::FileDescriptor* built = pool.BuildFileCollectingErrors(file, &error);
-  if (built == nullptr) Refuse(file.name(), error.text);
-  return built;
+  if (pool.BuildFileCollectingErrors(file, &error) == nullptr) Refuse(file.name(), error.text);
 }
 
 void ReadWithImports(const std::filesystem::path& root, const std::string& name, SchemaTexts& texts,
@@ -104,12 +102,10 @@ SchemaTexts ReadProtoFiles(const std::string& path) {
 
 const pb::FileDescriptor& BuildProtoFiles(const SchemaTexts& texts, pb::DescriptorPool& pool) {
   pool.AllowUnknownDependencies();
-  const pb::FileDescriptor* last = nullptr;
   for (const SchemaText& schema : texts) {
-    last = pool.FindFileByName(schema.name);
-    if (last == nullptr) last = Build(Parse(schema), pool);
+    if (pool.FindFileByName(schema.name) == nullptr) Build(Parse(schema), pool);
   }
-  return *last;
+  return *pool.FindFileByName(texts.back().name);
 }
 
 }  // namespace cutoffd

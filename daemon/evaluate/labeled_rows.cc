@@ -17,6 +17,7 @@ constexpr double kWidestPool = 5e-5;
 // Deals rows, by descending score, into steps and folds.
 class Dealer {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same rows must get the same folds.
   Dealer(Evidence& evidence, double threshold) : evidence_(&evidence), threshold_(threshold) {}
 
   void Add(const LabeledRow& row) {
@@ -55,8 +56,7 @@ class Dealer {
   double threshold_;
   double score_ = 0;
   std::array<Step, kFileFolds> folds_{};
-  // Folds must be random, and the same for the same rows.
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random_;
 };
 
 }  // namespace

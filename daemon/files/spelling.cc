@@ -76,8 +76,8 @@ std::optional<YearLast> ReadYearLast(std::string_view cell) {
     if (error != std::errc() ||
         (is_year ? end - at != 4 && end - at != 2 : end - at > 2 || end == cell.end()))
       return std::nullopt;
-    if (!is_year && std::string_view("./-").find(date.separator = *end) == std::string_view::npos)
-      return std::nullopt;
+    if (!is_year) date.separator = *end;
+    if (std::string_view("./-").find(date.separator) == std::string_view::npos) return std::nullopt;
     at = is_year ? end : end + 1;
   }
   if (date.year < 100) date.year += 2000;
@@ -115,7 +115,7 @@ void Respeller::Take(const FileRecord& read) {
   if (learned_) return Pass(read);
   Early& early = early_.emplace_back(Early{.line = read.line, .fault = read.fault});
   if (!read.fault) early.values.assign(read.record->values.begin(), read.record->values.end());
-  for (const std::string& value : early.values) early_bytes_ += value.size() + sizeof(value);
+  for (const std::string& value : early.values) early_bytes_ += value.size() + sizeof(std::string);
   for (Column& column : read.fault ? std::span<Column>() : columns_) {
     const std::string& cell = early.values[column.slot];
     if (!column.is_time) {

@@ -123,9 +123,11 @@ void MessageReader::Settle(std::optional<kafka::RegisteredSchema> found) {
       ask_at_ = (doubted_at_ = Clock::now()) + 2s;
       return;
     }
-  } else if ((schema.format = found->format) == Format::kJson) {
+  } else if (found->format == Format::kJson) {
+    schema.format = Format::kJson;
     schema.reader = MakeJsonReader(fields_);
   } else {
+    schema.format = found->format;
     schema.reader = (schema.format == Format::kAvro ? MakeAvroReader : MakeIndexedProtobufReader)(
         found->texts, fields_);
   }

@@ -40,7 +40,7 @@ void Collect(const RegistrySettings& registry, const std::string& name, const ht
       const std::string subject =
           http::PercentEncoded(std::string(std::string_view(reference["subject"])));
       const std::string path = fmt::format("/subjects/{}/versions/{}?deleted=true", subject,
-                                           int64_t(reference["version"]));
+                                           static_cast<int64_t>(reference["version"]));
       Collect(registry, own, http::Get(registry, path), schema, seen);
     }
   }

@@ -19,6 +19,8 @@ constexpr size_t kPrefetchRecords = 48'000;
 constexpr size_t kPrefetchKibibytes = 12 << 10;
 constexpr size_t kFirstGuessOfPartitions = 8;
 constexpr int kReadsPerPoll = 32;
+constexpr int64_t kLongBacklog = 2 * kPrefetchRecords;
+constexpr auto kHurryLasts = std::chrono::seconds(60);
 
 int LargestMessage(const KafkaSettings& settings) {
   const auto property =
@@ -28,7 +30,7 @@ int LargestMessage(const KafkaSettings& settings) {
              : static_cast<int>(std::clamp(ParseNumber(property->value).value_or(0), 0.0, 1e9));
 }
 
-Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
+Conf ConsumerConf(const KafkaSettings& settings, size_t partitions, bool hurried) {
   const size_t kibibytes = std::max<size_t>(kPrefetchKibibytes / partitions, 128);
   return MakeConf(
       settings,
@@ -49,9 +51,10 @@ Conf ConsumerConf(const KafkaSettings& settings, size_t partitions) {
        // librdkafka wants it no smaller than a `message.max.bytes` that the user may have set.
        {"fetch.max.bytes", std::to_string(std::max(4 << 20, LargestMessage(settings)))},
        {"fetch.queue.backoff.ms", "10"},
-       // Few large fetches cost far less than many small ones.
+       // Few large fetches cost far less than many small ones. But a broker takes one fetch at a
+       // time, and one that has only idle partitions holds up those that have a backlog.
        {"fetch.min.bytes", "65536"},
-       {"fetch.wait.max.ms", "400"},
+       {"fetch.wait.max.ms", hurried ? "5" : "400"},
        {"reconnect.backoff.max.ms", "2000"},
        {"socket.keepalive.enable", "true"}});
 }
@@ -62,7 +65,8 @@ void Source::Check(const KafkaSettings& settings) {
   WarnOfKnownFaults(settings);
   KafkaSettings offline = settings;
   offline.brokers.clear();
-  std::ignore = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(offline, kFirstGuessOfPartitions));
+  std::ignore =
+      MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(offline, kFirstGuessOfPartitions, false));
 }
 
 Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
@@ -70,7 +74,7 @@ Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
       feeds_(std::move(feeds)),
       lost_(feeds_.size()),
       troubles_(feeds_.size()) {
-  Connect(kFirstGuessOfPartitions);
+  Connect(kFirstGuessOfPartitions, /*hurried=*/false);
 }
 
 Source::~Source() { Disconnect(); }
@@ -87,11 +91,12 @@ void Source::Disconnect() {
   closed.wait_for(std::chrono::seconds(3));
 }
 
-void Source::Connect(size_t partitions) {
+void Source::Connect(size_t partitions, bool hurried) {
   Disconnect();
   connection_ = std::make_unique<Connection>();
-  connection_->client = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(settings_, partitions));
+  connection_->client = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(settings_, partitions, hurried));
   connection_->sized_for = partitions;
+  connection_->hurried = hurried;
   connection_->partitions.resize(feeds_.size());
   std::vector<rd_kafka_topic_t*> topics;
   for (const TopicFeed& feed : feeds_) {
@@ -120,13 +125,20 @@ void Source::LogChanges(const ClusterView& view) {
   }
 }
 
-void Source::Follow(const ClusterView& view, Progress::Uptime now) {
+// Prefetch limits and waits are fixed when a client is made.
+void Source::Retune(const ClusterView& view, Progress::Uptime now) {
   size_t total = 0;
   for (const TopicView& topic : view.topics) total += topic.ends.size();
-  // Prefetch limits are fixed when a client is made.
-  if (total > 2 * connection_->sized_for) Connect(total);
-  by_position_.clear();
+  int64_t lag = 0;
+  for (const Partition* partition : by_position_) lag += partition->Lag();
+  if (lag > kLongBacklog) hurry_until_ = now + kHurryLasts;
+  const bool hurried = hurry_until_ && now < *hurry_until_;
+  if (total > 2 * connection_->sized_for || hurried != connection_->hurried)
+    Connect(std::max(total, kFirstGuessOfPartitions), hurried);
+}
 
+void Source::Follow(const ClusterView& view, Progress::Uptime now) {
+  by_position_.clear();
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicFeed& feed = feeds_[i];
     const TopicView& topic = view.topics[i];
@@ -178,6 +190,7 @@ bool Source::Poll(Progress::Uptime now) {
     view_ = view;
   }
   if (!view_) return false;
+  Retune(*view_, now);
   Follow(*view_, now);
   awaited_ = nullptr;
   bool busy = true;

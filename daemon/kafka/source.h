@@ -40,10 +40,12 @@ class Source {
     std::unique_ptr<Watcher> watcher;
     std::vector<std::vector<std::unique_ptr<Partition>>> partitions;  // For each feed.
     size_t sized_for = 0;                                             // Partitions.
+    bool hurried = false;
   };
 
-  void Connect(size_t partitions);
+  void Connect(size_t partitions, bool hurried);
   void Disconnect();
+  void Retune(const ClusterView& view, Progress::Uptime now);
   void Follow(const ClusterView& view, Progress::Uptime now);
   void LogChanges(const ClusterView& view);
   bool ReadOldest(Progress::Uptime now);
@@ -54,6 +56,7 @@ class Source {
   std::vector<std::string> troubles_;
   std::unique_ptr<Connection> connection_;
   std::shared_ptr<const ClusterView> view_;
+  std::optional<Progress::Uptime> hurry_until_;
   std::vector<Partition*> by_position_;
   const Partition* awaited_ = nullptr;  // Last, in this poll.
 };

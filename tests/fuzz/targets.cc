@@ -48,8 +48,8 @@ void FuzzFile(Decoding& decoding, std::string_view bytes) try {
   std::ignore = ListFields(file);
   ReadRecords(file, decoding.fields,
               [&](const FileRecord& read) { decoding.Take(*read.record, read.fault); });
-} catch (
-    const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): as for a file that is cut off.
+} catch (const std::runtime_error&) {
+  return;  // As for a file that is cut off.
 }
 
 }  // namespace

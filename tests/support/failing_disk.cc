@@ -140,7 +140,8 @@ class FailingDisk::Files final : public rocksdb::FileSystemWrapper {
     const std::scoped_lock lock(mutex);
     if (status.ok()) note();
     if (changes_to_fill > 0) --changes_to_fill;
-    if (changes_to_crash < 0 || changes_to_crash-- > 0) return status;
+    if (changes_to_crash < 0) return status;
+    if (changes_to_crash-- > 0) return status;
     Image& image = wreck.emplace();
     for (const auto& [name, content] : crash == Crash::kKill ? names_ : synced_names_) {
       if (name.parent_path() == folder_)

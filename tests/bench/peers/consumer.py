@@ -6,7 +6,8 @@ from collections import Counter
 
 import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
-from river.metrics import RollingROCAUC
+from river.metrics import ROCAUC
+from river.utils import Rolling
 
 
 def main(brokers: str, scores_topic: str, labels_topic: str, *counts: str) -> None:
@@ -19,7 +20,7 @@ def main(brokers: str, scores_topic: str, labels_topic: str, *counts: str) -> No
     scores: dict[str, tuple] = {}
     labels: dict[str, bool] = {}
     cells: Counter = Counter()
-    auc = RollingROCAUC(window_size=int(counts[1]))
+    auc = Rolling(ROCAUC, window_size=int(counts[1]))
 
     def join(scored: tuple, positive: bool) -> None:
         score, *segments = scored
