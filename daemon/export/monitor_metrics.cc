@@ -106,7 +106,11 @@ void AddChanges(Scrape& scrape, const MonitorReport& monitor, const Labels& labe
 }
 
 void AddAlerts(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  std::set<std::string_view> listed;
+  for (const TrafficRow& row : monitor.traffic) listed.insert(row.segment);
   for (const auto& [key, state] : monitor.alert_statuses) {
+    // These go with a segment's other series, once its windows are empty.
+    if (state != AlertState::kFiring && !listed.contains(key.segment)) continue;
     Labels own = With(With(labels, "segment", key.segment), "alert", Name(key.alert));
     if (!key.point.empty()) own = With(own, "point", key.point);
     scrape.Add("cutoffd_alert", "Whether the alert is firing.", own, state == AlertState::kFiring);
