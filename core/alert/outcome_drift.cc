@@ -115,8 +115,12 @@ Finding Judge(const ByGroup<std::optional<Test>>& tests, Duration length, double
 
 Finding OutcomeDrift::Look(const Outlook& all, const MonitorSpec& spec, Time now) {
   looked_at_ = now;
-  const auto unclear = [](const DelayCurve::Source& source) { return source.arrival.unclear && std::ranges::max(source.shares) > 0.01; };
-  if (all.classes.empty() || std::ranges::any_of(all.classes[kPositives][kUnflagged].curve->sources, unclear)) return {};
+  const auto unclear = [](const DelayCurve::Source& source) {
+    return source.arrival.unclear && std::ranges::max(source.shares) > 0.01;
+  };
+  if (all.classes.empty() ||
+      std::ranges::any_of(all.classes[kPositives][kUnflagged].curve->sources, unclear))
+    return {};
   const Duration period = PeriodOf(spec);
   const Time end = FloorTo(now, kDay);
   const Time accepted = spec.alerts.baseline_from.value_or(Time());

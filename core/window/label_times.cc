@@ -37,7 +37,10 @@ LabelTimes::Rhythm LabelTimes::RhythmAt(Time clock, Duration patience) const {
       std::ranges::count_if(gaps, [&](Duration gap) { return abs(gap - period) <= period / 12; });
   if (period < kShortestPeriod || 3 * regular < 2 * std::ssize(gaps)) period = {};
   const Time overdue = FloorTo(clock, kHour) - std::max(patience, period + period / 12);
-  return newest_ >= overdue ? Rhythm{newest_, period, period == Duration() && !hours_.empty() && hours_.size() < kHoursKept / 2} : Rhythm{overdue};
+  return newest_ >= overdue
+             ? Rhythm{newest_, period,
+                      period == Duration() && !hours_.empty() && hours_.size() < kHoursKept / 2}
+             : Rhythm{overdue};
 }
 
 }  // namespace cutoffd

@@ -15,8 +15,8 @@ class LabelTimes {
 
   struct Rhythm {
     Time as_of;
-    Duration period{};  // Between loads, if the labels are dated at those. Otherwise 0.
-bool unclear = false;  // It has had labels, but too seldom to tell.
+    Duration period{};     // Between loads, if the labels are dated at those. Otherwise 0.
+    bool unclear = false;  // It has had labels, but too seldom to tell.
   };
   // It is never further behind the clock than `patience`, or than its period explains.
   [[nodiscard]] Rhythm RhythmAt(Time clock, Duration patience) const;

@@ -22,7 +22,8 @@ import org.apache.kafka.streams.state.Stores;
 
 /**
  * The same de-duplication, join and histograms as a Kafka Streams job: the Processor API, a RocksDB
- * store with its changelog, and streaming JSON. Its histograms are not stored, and it has no alerts.
+ * store with its changelog, and streaming JSON. Its histograms are not stored, and it has no
+ * alerts.
  */
 public final class Join {
   private static final JsonFactory JSON = new JsonFactory();
@@ -36,9 +37,7 @@ public final class Join {
   private long left;
   private long scores;
 
-  private Join(long records) {
-    left = records;
-  }
+  private Join(long records) { left = records; }
 
   /** Three significant digits, in the order of the scores. */
   private static int bin(double score) {
@@ -79,7 +78,9 @@ public final class Join {
           case "channel":
           case "model_version":
             int place = name.equals("country") ? 11 : name.equals("channel") ? 13 : 15;
-            entry.putShort(place, segmentNumbers.computeIfAbsent(in.getText(), key -> (short) (segmentNumbers.size() + 1)));
+            entry.putShort(place,
+                segmentNumbers.computeIfAbsent(
+                    in.getText(), key -> (short) (segmentNumbers.size() + 1)));
             break;
           default:
             break;
@@ -104,31 +105,39 @@ public final class Join {
       } catch (IOException malformed) {
         throw new UncheckedIOException(malformed);
       }
-      if (--left == 0) done.countDown();
+      if (--left == 0)
+        done.countDown();
     }
 
     private void merge(Bytes id, byte[] entry) {
       byte[] known = ledger.get(id);
       boolean scored = known != null && known.length > 1;
       if (entry.length > 1) {
-        if (scored) return;
+        if (scored)
+          return;
         scores++;
-        if (known != null) entry[0] = known[0];
+        if (known != null)
+          entry[0] = known[0];
       } else if (scored) {
         count(known, -1);
         known[0] = entry[0];
         entry = known;
       }
-      if (entry.length > 1) count(entry, 1);
+      if (entry.length > 1)
+        count(entry, 1);
       ledger.put(id, entry);
     }
   }
 
   private void run(String[] arguments) throws InterruptedException {
-    Topology topology = new Topology()
-        .addSource("events", Serdes.Bytes().deserializer(), Serdes.ByteArray().deserializer(), arguments[1], arguments[2])
-        .addProcessor("merge", Merge::new, "events")
-        .addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("ledger"), Serdes.Bytes(), Serdes.ByteArray()), "merge");
+    Topology topology =
+        new Topology()
+            .addSource("events", Serdes.Bytes().deserializer(), Serdes.ByteArray().deserializer(),
+                arguments[1], arguments[2])
+            .addProcessor("merge", Merge::new, "events")
+            .addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("ledger"),
+                               Serdes.Bytes(), Serdes.ByteArray()),
+                "merge");
     Properties settings = new Properties();
     settings.put("application.id", "peer-" + System.nanoTime());
     settings.put("bootstrap.servers", arguments[0]);
@@ -146,7 +155,8 @@ public final class Join {
   private String figures() {
     Map<Integer, long[]> bins = new TreeMap<>();
     histograms.forEach((cell, counts) -> {
-      if ((cell >> 16 & 0xFFFF) != 0) return;
+      if ((cell >> 16 & 0xFFFF) != 0)
+        return;
       long[] sum = bins.computeIfAbsent((int) (cell & 0xFFFF), key -> new long[2]);
       sum[0] += counts[0];
       sum[1] += counts[1];
@@ -158,10 +168,13 @@ public final class Join {
       long[] counts = bin.getValue();
       pairs += counts[1] * (negativesBelow + counts[0] / 2.0);
       negativesBelow += counts[0];
-      for (int outcome = 0; outcome < 2; outcome++) confusion[bin.getKey() >= bin(0.05) ? 1 : 0][outcome] += counts[outcome];
+      for (int outcome = 0; outcome < 2; outcome++)
+        confusion[bin.getKey() >= bin(0.05) ? 1 : 0][outcome] += counts[outcome];
     }
     double auc = pairs / negativesBelow / (confusion[0][1] + confusion[1][1]);
-    return String.format("\"scores\": %s, \"roc_auc\": %s, \"tp\": %s, \"fp\": %s, \"tn\": %s, \"fn\": %s", scores, auc, confusion[1][1], confusion[1][0], confusion[0][0], confusion[0][1]);
+    return String.format(
+        "\"scores\": %s, \"roc_auc\": %s, \"tp\": %s, \"fp\": %s, \"tn\": %s, \"fn\": %s", scores,
+        auc, confusion[1][1], confusion[1][0], confusion[0][0], confusion[0][1]);
   }
 
   private static double cpuSeconds() {
@@ -176,6 +189,7 @@ public final class Join {
     long started = System.nanoTime();
     Join join = new Join(records);
     join.run(arguments);
-    System.out.printf("{%s, \"cpu_seconds\": %s, \"wall_seconds\": %s}%n", join.figures(), cpuSeconds() - cpu, (System.nanoTime() - started) / 1e9);
+    System.out.printf("{%s, \"cpu_seconds\": %s, \"wall_seconds\": %s}%n", join.figures(),
+        cpuSeconds() - cpu, (System.nanoTime() - started) / 1e9);
   }
 }
