@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <set>
+#include <sstream>
 
 #include "config/error.h"
 
@@ -107,6 +109,37 @@ class Converter {
   size_t bytes_ = 0;
 };
 
+// At a stray comma yaml-cpp finds one empty document after another, until memory runs out.
+class StallCheck final : public YAML::EventHandler {
+ public:
+  static void Run(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    StallCheck check;
+    while (parser.HandleNextDocument(check)) {
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (mark.pos == last_start_) throw YAML::ParserException(mark, "stray punctuation");
+    last_start_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
 }  // namespace
 
 std::string Node::Location() const { return fmt::format("{}:{}", document->file, line); }
@@ -132,6 +165,7 @@ Node ParseYaml(const std::string& text, const std::string& file) {
   Node root{.document = std::make_shared<Document>(Document{.file = file})};
   std::vector<YAML::Node> documents;
   try {
+    StallCheck::Run(text);
     documents = YAML::LoadAll(text);
   } catch (const YAML::DeepRecursion& error) {
     root.line = error.mark.line + 1;

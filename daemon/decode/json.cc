@@ -70,6 +70,7 @@ class Walk {
 
   // Turns the token `text` into the value's text.
   bool Scalar(ondemand::value& value, std::string_view& text) const {
+    if (static_cast<unsigned char>(text.front()) <= ' ') return false;
     while (static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
     if (text.front() == '"') {
       text = text.substr(1, text.size() - 2);
