@@ -1,20 +1,15 @@
 #include "config/load.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <charconv>
-#include <fstream>
-#include <system_error>
 
-#include "config/error.h"
 #include "config/read.h"
 #include "config/section.h"
+#include "config/small_file.h"
 #include "config/values.h"
+#include "config/yaml.h"
 
 namespace cutoffd {
 namespace config {
@@ -22,81 +17,12 @@ namespace {
 
 constexpr size_t kMaxMonitors = 64;
 
-// Changing any of these would lose records or count them twice.
-constexpr std::array<std::string_view, 10> kOwnProperties = {"bootstrap.servers",
-                                                             "metadata.broker.list",
-                                                             "group.id",
-                                                             "auto.offset.reset",
-                                                             "enable.auto.commit",
-                                                             "auto.commit.enable",
-                                                             "offset.store.method",
-                                                             "enable.auto.offset.store",
-                                                             "enable.partition.eof",
-                                                             "consume.callback.max.messages"};
-
-std::vector<KafkaProperty> ReadProperties(const Node& node) {
-  std::vector<KafkaProperty> properties;
-  for (const Node& entry : Entries(node)) {
-    if (entry.kind != Node::Kind::kScalar) entry.FailExpecting("one value");
-    const std::string name = entry.key.starts_with("topic.") ? entry.key.substr(6) : entry.key;
-    if (std::ranges::find(kOwnProperties, name) != kOwnProperties.end()) {
-      entry.Fail(
-          "cutoffd sets this itself: it keeps its own offsets, starts from the earliest, and takes "
-          "`kafka.brokers` and `kafka.group_id`; remove it");
-    }
-    properties.push_back({KeyText(entry), entry.text, entry.written, entry.Location()});
-  }
-  return properties;
-}
-
-Setting TextSetting(std::string_view key, std::string& value, std::string_view needed_for = {}) {
-  return {key, [&value](const Node& n) { value = Text(n); }, needed_for};
-}
-
-RegistrySettings ReadRegistry(const Node& node) {
-  RegistrySettings registry;
-  // These errors do not show the value, which may be a secret.
-  const auto read_url = [&](const Node& n) {
-    registry.url = Text(n);
-    if (!registry.url.starts_with("http://") && !registry.url.starts_with("https://"))
-      n.Fail("expected a URL that begins with http:// or https://");
-  };
-  if (node.kind == Node::Kind::kScalar)
-    node.Fail("expected a map, as in {url: \"https://registry:8081\"}");
-  ReadSection(node, "schema_registry",
-              {{"url", read_url, "where the registry is"},
-               TextSetting("username", registry.username),
-               TextSetting("password", registry.password),
-               TextSetting("token_file", registry.token_file),
-               TextSetting("ca_file", registry.ca_file),
-               TextSetting("certificate_file", registry.certificate_file),
-               TextSetting("key_file", registry.key_file)});
-  return registry;
-}
-
-KafkaSettings ReadKafka(const Node& node) {
-  KafkaSettings kafka;
-  const auto read_brokers = [&](const Node& brokers) {
-    std::vector<std::string> list;
-    for (const Node& broker : Items(brokers)) list.push_back(Text(broker));
-    kafka.brokers = absl::StrJoin(list, ",");
-  };
-  ReadSection(node, "kafka",
-              {{"brokers", read_brokers, "where Kafka is, as in [localhost:9092]"},
-               {"group_id", [&](const Node& n) { kafka.group_id = Text(n); }},
-               {"properties", [&](const Node& n) { kafka.properties = ReadProperties(n); }},
-               {"oauth_token_file", [&](const Node& n) { kafka.oauth_token_file = Text(n); }},
-               {"schema_registry", [&](const Node& n) { kafka.registry = ReadRegistry(n); }}});
-  return kafka;
-}
-
 StateSettings ReadState(const Node& node) {
   StateSettings state;
-  ReadSection(
-      node, "state",
-      {{"dir", [&](const Node& n) { state.dir = Text(n); }, "the folder to keep the state in"},
-       {"checkpoint_interval",
-        [&](const Node& n) { state.checkpoint_interval = PositiveDuration(n); }}});
+  ReadSection(node, "state",
+              {TextSetting("dir", state.dir, "the folder to keep the state in"),
+               {"checkpoint_interval",
+                [&](const Node& n) { state.checkpoint_interval = PositiveDuration(n); }}});
   return state;
 }
 
@@ -186,26 +112,6 @@ Settings ReadSettings(const config::Node& root) {
                        {"monitors", [&](const Node& n) { config::ReadMonitors(n, settings); },
                         "a list of the models to watch"}});
   return settings;
-}
-
-std::string ReadSmallFile(const std::string& file) {
-  constexpr size_t kMaxBytes = 1 << 20;
-  std::string text(kMaxBytes + 1, '\0');
-  std::ifstream in(file, std::ios::binary);
-  text.resize(in.read(text.data(), std::ssize(text)).gcount());
-  if (text.size() > kMaxBytes) throw UsageError(fmt::format("{} may be at most 1 MiB", file));
-  if (!in.eof())
-    throw UsageError(
-        fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
-  return text;
-}
-
-std::string ReadSecret(const std::string& file) {
-  std::string secret = ReadSmallFile(file);
-  absl::StripAsciiWhitespace(&secret);
-  if (secret.empty() || std::ranges::any_of(secret, absl::ascii_iscntrl))
-    throw UsageError(fmt::format("{} must hold one line of text", file));
-  return secret;
 }
 
 Settings LoadSettings(const std::string& file) {

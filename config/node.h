@@ -40,7 +40,4 @@ struct Node {
   [[nodiscard]] const Node* Find(std::string_view name) const;
 };
 
-// Throws UsageError.
-[[nodiscard]] Node ParseYaml(const std::string& text, const std::string& file);
-
 }  // namespace cutoffd::config

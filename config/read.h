@@ -3,9 +3,10 @@
 #include "config/node.h"
 #include "config/settings.h"
 
-// The readers of a monitor's sections. Topics are needed only in a config that has `kafka`.
+// The readers of the config's sections. Topics are needed only in a config that has `kafka`.
 namespace cutoffd::config {
 
+[[nodiscard]] KafkaSettings ReadKafka(const Node& node);
 [[nodiscard]] MonitorSettings ReadMonitor(const Node& node, bool needs_topics);
 
 // These two need the monitor's `scores` to have been read.

@@ -1,3 +1,4 @@
+#include "config/number.h"
 #include "config/read.h"
 #include "config/section.h"
 #include "config/timestamp.h"

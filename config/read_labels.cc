@@ -5,6 +5,7 @@
 #include "config/read.h"
 #include "config/section.h"
 #include "config/values.h"
+#include "core/comparable.h"
 
 namespace cutoffd::config {
 namespace {
@@ -47,7 +48,7 @@ void ReadSource(const Node& node, bool needs_topics, MonitorSettings& monitor) {
   ReadSection(node, "source",
               {{"topic", [&](const Node& n) { spec.name = source.stream.topic = Topic(n); },
                 needs_topics ? "the topic that carries the labels" : ""},
-               {"name", [&](const Node& n) { spec.name = Text(n); }},
+               TextSetting("name", spec.name),
                {"format", [&](const Node& n) { encoding.format = ReadFormat(n); }},
                {"schema", [&](const Node& n) { encoding.schema_file = SchemaFile(n, encoding); }},
                {"message", [&](const Node& n) { encoding.message = MessageName(n, encoding); }},

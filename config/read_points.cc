@@ -3,6 +3,7 @@
 #include "config/read.h"
 #include "config/section.h"
 #include "config/values.h"
+#include "core/comparable.h"
 
 namespace cutoffd::config {
 namespace {
@@ -113,7 +114,7 @@ PointSpec ReadPoint(const Node& node, ScoreSettings& scores, bool first) {
        {"costs", [&](const Node& n) { point.costs = ReadCosts(n, scores, first); }},
        {"cost_ratio", read_ratio},
        {"limits", [&](const Node& n) { point.limits = ReadLimits(n); }},
-       {"approved_by", [&](const Node& n) { point.approved_by = Text(n); }},
+       TextSetting("approved_by", point.approved_by),
        {"approved_for", [&](const Node& n) { point.approved_for = ReadApprovedFor(n, scores); }}});
   return point;
 }

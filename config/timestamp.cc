@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "config/values.h"
+#include "config/number.h"
 #include "core/invariant.h"
 
 // absl::ParseTime needs a format for each spelling, and takes longer than the rest of an event.

@@ -1,25 +1,14 @@
 #pragma once
 
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "config/field_path.h"
 #include "config/node.h"
-#include "core/comparable.h"
+#include "config/section.h"
 #include "core/time.h"
-
-namespace cutoffd {
-
-// A finite decimal number, and nothing else.
-[[nodiscard]] std::optional<double> ParseNumber(std::string_view text);
-
-// As in "90s", "1h30m" or "60d". The units are ms, s, m, h, d, w and y (365 days).
-[[nodiscard]] std::optional<Duration> ParseDuration(std::string_view text);
-
-}  // namespace cutoffd
 
 // Each of these fails, saying what would be accepted, unless the node holds such a value.
 namespace cutoffd::config {
@@ -40,6 +29,10 @@ namespace cutoffd::config {
 [[nodiscard]] FieldPath KeyField(const Node& node);
 // One value or a list, each made Comparable.
 [[nodiscard]] std::vector<std::string> Values(const Node& node);
+// A key whose value is Text.
+[[nodiscard]] Setting TextSetting(std::string_view key, std::string& value,
+                                  std::string_view needed_for = {});
+
 // The place of the node's text among `choices`. Letter case is ignored.
 size_t Choice(const Node& node, std::initializer_list<std::string_view> choices);
 

@@ -23,13 +23,6 @@ class Alerts;
 
 // Ids are kept this long past the horizon, so that a late label is known to be late.
 inline constexpr Duration kIdGrace = 7 * kDay;
-// How far ahead of the wall clock a timestamp may be.
-inline constexpr Duration kMaxClockSkew = std::chrono::hours(1);
-
-[[nodiscard]] constexpr bool IsFuture(Time time, Time wall) {
-  return time > wall + kMaxClockSkew || time > kLatestTime;
-}
-
 // Joins one model's scores and labels, and keeps their windows. Not thread-safe.
 class Monitor {
  public:

@@ -19,7 +19,6 @@ namespace cutoffd {
 class Progress {
  public:
   using Track = size_t;  // One partition.
-  using Uptime = std::chrono::steady_clock::time_point;
 
   // A new track has a backlog until it is said not to.
   Track AddTrack(bool carries_scores);

@@ -8,9 +8,18 @@ namespace cutoffd {
 using Duration = std::chrono::microseconds;
 using Time = std::chrono::sys_time<Duration>;
 
+using Uptime = std::chrono::steady_clock::time_point;
+
 inline constexpr Duration kDay = std::chrono::days(1);
 // Stored times take seven bytes.
 inline constexpr Time kLatestTime = std::chrono::sys_days(std::chrono::year(4000) / 1 / 1);
+
+// How far ahead of the wall clock a timestamp may be.
+inline constexpr Duration kMaxClockSkew = std::chrono::hours(1);
+
+[[nodiscard]] constexpr bool IsFuture(Time time, Time wall) {
+  return time > wall + kMaxClockSkew || time > kLatestTime;
+}
 
 // The times in [start, end).
 struct Span {

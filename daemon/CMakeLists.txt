@@ -16,8 +16,8 @@ add_library(cutoffd_daemon STATIC
   decode/json.cc
   decode/protobuf.cc
   decode/protobuf_schema.cc
+  decode/protobuf_value.cc
   decode/record.cc
-  decode/text.cc
   decode/value_text.cc
   engine/clock_guard.cc
   engine/engine.cc
@@ -39,7 +39,6 @@ add_library(cutoffd_daemon STATIC
   export/report_text.cc
   export/scrape.cc
   export/svg.cc
-  export/text_table.cc
   files/csv_parser.cc
   files/csv_records.cc
   files/event_sorter.cc
@@ -48,25 +47,25 @@ add_library(cutoffd_daemon STATIC
   files/record_file.cc
   files/spelling.cc
   http/access.cc
-  http/client.cc
   http/questions.cc
   http/routes.cc
   http/server.cc
   kafka/client.cc
-  kafka/message_reader.cc
   kafka/oauth.cc
   kafka/partition.cc
   kafka/producer.cc
-  kafka/registry.cc
   kafka/sampler.cc
   kafka/source.cc
   kafka/watcher.cc
   log.cc
-  publisher.cc
+  message/message_reader.cc
+  message/registry.cc
+  message/registry_client.cc
   replay/file_events.cc
   replay/pictures.cc
   replay/replay.cc
-  service.cc
+  service/publisher.cc
+  service/service.cc
   setup/draft.cc
   setup/guess.cc
   setup/preview.cc
@@ -81,7 +80,9 @@ add_library(cutoffd_daemon STATIC
   store/disk_ledger.cc
   store/entry_map.cc
   store/generation.cc
-  store/store.cc)
+  store/store.cc
+  text/printable.cc
+  text/text_table.cc)
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson

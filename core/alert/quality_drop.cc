@@ -16,7 +16,6 @@ constexpr double kReferenceZ = 4;
 constexpr double kFloorZ = 3;
 constexpr double kLeastRelativeDrop = 0.15;    // Of precision and recall.
 constexpr double kLeastCalibrationDrop = 0.4;  // Odds off by half more than they were.
-constexpr double kLeastEvents = 30;
 
 constexpr const char* kAuc = "ROC AUC";
 constexpr const char* kPrecision = "precision";
@@ -26,7 +25,7 @@ constexpr const char* kCoverage = "coverage";
 
 QualityDrop::Measures Measured(const Sighting& sighting, const MonitorSpec& spec) {
   QualityDrop::Measures measures;
-  if (!sighting.IsEnough()) return measures;
+  if (!sighting.sweep.IsEnough()) return measures;
   const Sweep& sweep = sighting.sweep;
   measures[{kAuc, ""}] = {RocAuc(sweep).value(), RocAucVariance(sweep).value()};
   measures[{kCoverage, ""}] = {sighting.reading.coverage.LabelCoverage().value()};
@@ -40,7 +39,7 @@ QualityDrop::Measures Measured(const Sighting& sighting, const MonitorSpec& spec
     }
     const Cut cut = TierCuts(sighting.reading.evidence, tariff, tier).Today();
     const auto add = [&](const char* figure, std::optional<double> share, double count) {
-      if (!share || count < kLeastEvents) return;
+      if (!share || count < kEnoughEvents) return;
       const double eased = (*share * count + 2) / (count + 4);
       measures[{figure, spec.points[tier].name}] = {*share, eased * (1 - eased) / count};
     };

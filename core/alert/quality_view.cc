@@ -6,12 +6,6 @@
 
 namespace cutoffd {
 
-bool Sighting::IsEnough() const {
-  constexpr double kLeastEvents = 30;
-  return std::min(sweep.Positives().EffectiveCount(), sweep.Negatives().EffectiveCount()) >=
-         kLeastEvents;
-}
-
 Sighting QualityView::Over(Span span) const {
   span = history_->Kept(history_->Quality().Widen(span));
   Sighting sighting{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
@@ -39,7 +33,7 @@ const Sighting& QualityView::Week() {
   for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
     if (window.length < 7 * kDay) continue;
     const Sighting& sighting = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
-    if (sighting.IsEnough()) return sighting;
+    if (sighting.sweep.IsEnough()) return sighting;
   }
   return Longest();
 }
@@ -48,7 +42,7 @@ const Sighting& QualityView::Freshest() {
   for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
     const Sighting& sighting =
         Of(window, spec_->unlabeled == Unlabeled::kUnknown ? Basis::kObserved : Basis::kMature);
-    if (sighting.IsEnough()) return sighting;
+    if (sighting.sweep.IsEnough()) return sighting;
   }
   return Longest();
 }

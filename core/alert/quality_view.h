@@ -17,9 +17,6 @@ struct Sighting {
   Span span;
   Reading reading;
   Sweep sweep;
-
-  // Whether there are enough events of each class to say anything.
-  [[nodiscard]] bool IsEnough() const;
 };
 
 // What the quality detectors look at, each part read at most once. `history` must be packed.

@@ -9,7 +9,7 @@ namespace cutoffd {
 
 Finding ScoresInverted(const Sighting& sighting, double max_roc_auc) {
   constexpr double kZ = 4;
-  if (!sighting.IsEnough()) return {};
+  if (!sighting.sweep.IsEnough()) return {};
   const Sweep& sweep = sighting.sweep;
   const double auc = RocAuc(sweep).value();
   // That of a model that knows nothing.

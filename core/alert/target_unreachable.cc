@@ -12,7 +12,7 @@ constexpr double kZ = 3;
 // The cut as it might be with more events, if these were unlucky.
 Cut WithLuck(Cut cut, const Sweep& sweep, double days) {
   const auto margin = [](double part, const Mass& all) {
-    const double unit = all.square / all.weight;
+    const double unit = all.Unit();
     return kZ * std::sqrt(unit * std::max(part, unit) * std::max(1 - part / all.weight, 0.0));
   };
   const double caught = std::min(margin(cut.tp, sweep.Positives()), cut.fn);
@@ -33,7 +33,7 @@ Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec, siz
   const TierCuts cuts(evidence, tariff, tier);
   const Sweep sweep = cuts.ToSweep();
   // Without the blocked events, neither recall nor precision is the model's own.
-  if (!sighting.IsEnough() || sweep.Pairs() == 0 || evidence.unseen_from) return {};
+  if (!sighting.sweep.IsEnough() || sweep.Pairs() == 0 || evidence.unseen_from) return {};
   const Limits& limits = spec.points[tier].limits;
   const std::optional<Miss> miss = FindMiss(cuts, limits);
   if (!miss) return Finding::CalmIf(true);
@@ -41,8 +41,7 @@ Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec, siz
   bool possible = limits.Shortfall(miss->nearest) < spec.alerts.shortfall;
   cuts.ForEach([&](const Cut& cut) {
     // Luck with a handful of flags says nothing of the precision that can be had.
-    const bool meaningful =
-        cut.tp + cut.fp >= 30 * sweep.Positives().square / sweep.Positives().weight;
+    const bool meaningful = cut.tp + cut.fp >= kEnoughEvents * sweep.Positives().Unit();
     possible = possible || (meaningful && limits.MetBy(WithLuck(cut, sweep, evidence.days)));
   });
   if (possible) return Finding::CalmIf(false);

@@ -43,7 +43,7 @@ Mass Between(const Mass& a, const Mass& b) {
 Finding ThresholdDrift(const Sighting& sighting, const MonitorSpec& spec, size_t tier) {
   const PointSpec& point = spec.points[tier];
   const double today = point.threshold.Uniform().value();
-  if (!sighting.IsEnough()) return {};
+  if (!sighting.sweep.IsEnough()) return {};
   const Tariff tariff = TariffOf(spec.points);
   const TierCuts cuts(sighting.reading.evidence, tariff, tier);
   const Sweep sweep = cuts.ToSweep();

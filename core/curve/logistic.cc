@@ -71,7 +71,7 @@ WholeFit FitWhole(std::span<const Group> groups, double curve_precision) {
   const double doubt_negative = 1 / (negatives.EffectiveCount() + 2);
   const double half_range = groups.front().x / 2 - groups.back().x / 2;
   WholeFit whole{groups.back().x + half_range, half_range > 0 ? half_range : 1};
-  const double unit = (positives + negatives).square / (positives + negatives).weight;
+  const double unit = (positives + negatives).Unit();
   std::vector<Sample> samples;
   for (const Group& group : groups) {
     const double moved =

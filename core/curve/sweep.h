@@ -13,6 +13,8 @@ namespace cutoffd {
   return whole > 0 ? std::optional(part / whole) : std::nullopt;
 }
 
+inline constexpr double kEnoughEvents = 30;
+
 // Sums over some events of one class.
 struct Mass {
   double weight = 0;
@@ -21,6 +23,9 @@ struct Mass {
 
   // How many unweighted events would be as informative.
   [[nodiscard]] double EffectiveCount() const { return Ratio(weight * weight, square).value_or(0); }
+
+  // Whether there are enough events to say anything of a class. Sums of weights may round down.
+  [[nodiscard]] bool IsEnough() const { return EffectiveCount() > kEnoughEvents - 1e-6; }
 
   Mass& operator+=(const Mass& other) {
     weight += other.weight;
@@ -67,6 +72,7 @@ class Sweep {
   [[nodiscard]] const Mass& Positives() const { return positives_; }
   [[nodiscard]] const Mass& Negatives() const { return negatives_; }
   [[nodiscard]] double Weight() const { return positives_.weight + negatives_.weight; }
+  [[nodiscard]] bool IsEnough() const { return positives_.IsEnough() && negatives_.IsEnough(); }
   [[nodiscard]] double Pairs() const { return positives_.weight * negatives_.weight; }
 
  private:

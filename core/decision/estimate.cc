@@ -166,8 +166,7 @@ std::optional<double> EstimateThreshold(const Sweep& sweep, Scale scale, const S
   const Mass& positives = sweep.Positives();
   double bandwidth = kBandwidth * std::pow(50 / positives.EffectiveCount(), 0.2);
   for (int attempt = 0; attempt < 2; ++attempt, bandwidth /= 3) {
-    const auto crossing =
-        LocalCrossing(groups, stakes, start, bandwidth, positives.square / positives.weight);
+    const auto crossing = LocalCrossing(groups, stakes, start, bandwidth, positives.Unit());
     if (!crossing) break;
     const size_t estimate = StepsFrom(x, platt, *crossing);
     if (!Differ(sweep, stakes, cheapest, estimate)) return ThresholdOf(sweep, estimate);

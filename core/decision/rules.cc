@@ -7,8 +7,6 @@
 namespace cutoffd {
 namespace {
 
-// Of each class. With fewer, a threshold is little more than a guess.
-constexpr double kLeastEvents = 30;
 constexpr double kNearOptimalShare = 0.01;
 constexpr double kNothing = std::numeric_limits<double>::infinity();
 
@@ -62,8 +60,7 @@ bool IsUnseen(const TierCuts& cuts, const Cut& cut) {
 Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
   if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
   if (!cuts.GetEvidence().distrust.empty()) return {.withheld = cuts.GetEvidence().distrust};
-  if (sweep.Positives().EffectiveCount() < kLeastEvents - 1e-6 ||
-      sweep.Negatives().EffectiveCount() < kLeastEvents - 1e-6) {
+  if (!sweep.IsEnough()) {
     return {.withheld = "There are too few events: it takes 30 of each class."};
   }
   const auto estimate =

@@ -6,7 +6,6 @@
 namespace cutoffd {
 namespace {
 
-constexpr double kLeastEvents = 30;
 constexpr double kZ = 3.5;
 
 // The share of a group's labels that have come, over all its cohorts.
@@ -74,9 +73,8 @@ void CompareAtEqualAge(const MonitorSpec& spec, const History& history,
   }
   const Evaluation now = Evaluate(read(own, newer), spec.points, {.advice = false});
   const Evaluation before = Evaluate(thinned, spec.points, {.advice = false});
-  const bool enough = std::min({now.positives.EffectiveCount(), now.negatives.EffectiveCount(),
-                                before.positives.EffectiveCount(),
-                                before.negatives.EffectiveCount()}) >= kLeastEvents;
+  const bool enough = now.positives.IsEnough() && now.negatives.IsEnough() &&
+                      before.positives.IsEnough() && before.negatives.IsEnough();
   report.roc_auc =
       Compare({now.roc_auc, now.roc_auc_interval}, {before.roc_auc, before.roc_auc_interval},
               enough, spec.alerts.roc_auc_drop / 2);

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "config/error.h"
+#include "config/number.h"
 #include "config/timestamp.h"
-#include "config/values.h"
 #include "daemon/files/gzip_file.h"
 
 namespace cutoffd {

@@ -4,13 +4,14 @@
 #include "config/load.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
+#include "daemon/kafka/source.h"
 #include "daemon/setup/preview.h"
 
 namespace cutoffd {
 
 void CheckCommand(const CheckOptions& options) {
   const Settings settings = LoadSettings(options.config);
-  if (settings.kafka) CheckKafkaSettings(settings);
+  if (settings.kafka) kafka::Source::Check(settings);
   if (options.sample > 0 && !settings.kafka)
     throw UsageError(
         "--sample reads topics, so the config needs `kafka`. For files, try `replay`.");

@@ -5,16 +5,16 @@
 #include <filesystem>
 
 #include "config/error.h"
-#include "config/values.h"
+#include "core/comparable.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
-#include "daemon/decode/text.h"
 #include "daemon/evaluate/assessment.h"
 #include "daemon/export/assessment_output.h"
 #include "daemon/export/page.h"
 #include "daemon/export/page_json.h"
 #include "daemon/export/svg.h"
 #include "daemon/log.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -8,12 +8,13 @@
 
 #include "config/error.h"
 #include "config/load.h"
+#include "config/yaml.h"
 #include "core/comparable.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
-#include "daemon/decode/text.h"
 #include "daemon/kafka/client.h"
 #include "daemon/setup/draft.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "config/error.h"
 #include "config/load.h"
+#include "daemon/clocks.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
-#include "daemon/engine/clocks.h"
 #include "daemon/export/report_json.h"
 #include "daemon/export/report_text.h"
 #include "daemon/log.h"

@@ -1,9 +1,9 @@
 #include "config/error.h"
 #include "config/load.h"
 #include "daemon/commands/commands.h"
+#include "daemon/kafka/source.h"
 #include "daemon/log.h"
-#include "daemon/service.h"
-#include "daemon/setup/preview.h"
+#include "daemon/service/service.h"
 #include "daemon/signals.h"
 #include "daemon/store/unfinished.h"
 
@@ -25,7 +25,7 @@ void RunCommand(const std::string& config) {
                       "starts it afresh",
                       settings.state->dir, *monitor));
     }
-    CheckKafkaSettings(settings);
+    kafka::Source::Check(settings);
     return settings;
   });
   service.Run();

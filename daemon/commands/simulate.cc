@@ -3,9 +3,10 @@
 
 #include "config/error.h"
 #include "config/read.h"
+#include "config/yaml.h"
+#include "daemon/clocks.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
-#include "daemon/engine/clocks.h"
 #include "daemon/files/gzip_file.h"
 #include "daemon/simulate/produce.h"
 

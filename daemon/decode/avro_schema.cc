@@ -8,7 +8,7 @@
 #include <map>
 
 #include "config/error.h"
-#include "daemon/decode/text.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

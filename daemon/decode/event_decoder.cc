@@ -6,10 +6,11 @@
 #include <cmath>
 
 #include "config/error.h"
+#include "config/number.h"
 #include "config/timestamp.h"
-#include "config/values.h"
 #include "core/bytes.h"
-#include "daemon/decode/text.h"
+#include "core/comparable.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

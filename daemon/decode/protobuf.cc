@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 
 #include "config/error.h"
 #include "daemon/decode/field_tree.h"
 #include "daemon/decode/protobuf_schema.h"
-#include "daemon/decode/value_text.h"
-#include "daemon/decode/wire.h"
+#include "daemon/decode/protobuf_value.h"
 
 // A dynamic message would take longer than JSON does. So this walks the wire format, by a plan of
 // the wanted fields.
@@ -17,132 +15,11 @@ namespace cutoffd {
 namespace {
 
 namespace pb = google::protobuf;
-using Field = pb::FieldDescriptor;
-
-constexpr uint64_t kVarint = 0;
-constexpr uint64_t kFixed64 = 1;
-constexpr uint64_t kDelimited = 2;
-constexpr uint64_t kFixed32 = 5;
-
-// Messages that stand for one value.
-enum class Known : uint8_t { kNone, kTimestamp, kMoney, kDecimal, kWrapper };
-
-Known KnownAs(const Field& field) {
-  if (field.type() != Field::TYPE_MESSAGE) return Known::kNone;
-  const std::string& name = field.message_type()->full_name();
-  if (name == "google.protobuf.Timestamp") return Known::kTimestamp;
-  if (name == "google.type.Money") return Known::kMoney;
-  if (name == "confluent.type.Decimal") return Known::kDecimal;
-  return field.message_type()->file()->name() == "google/protobuf/wrappers.proto" ? Known::kWrapper
-                                                                                  : Known::kNone;
-}
-
-uint64_t WireTypeOf(Field::Type type) {
-  switch (type) {
-    case Field::TYPE_DOUBLE:
-    case Field::TYPE_FIXED64:
-    case Field::TYPE_SFIXED64:
-      return kFixed64;
-    case Field::TYPE_FLOAT:
-    case Field::TYPE_FIXED32:
-    case Field::TYPE_SFIXED32:
-      return kFixed32;
-    case Field::TYPE_STRING:
-    case Field::TYPE_BYTES:
-    case Field::TYPE_MESSAGE:
-      return kDelimited;
-    default:
-      return kVarint;
-  }
-}
-
-// Passes a value, and gives its bytes without any length.
-std::string_view TakeValue(Wire& in, uint64_t wire_type) {
-  const std::string_view rest = in.Rest();
-  switch (wire_type) {
-    case kVarint:
-      in.Varint();
-      return rest.substr(0, rest.size() - in.Rest().size());
-    case kFixed64:
-      return in.Take(8);
-    case kFixed32:
-      return in.Take(4);
-    case kDelimited:
-      return in.Take(in.Varint());
-    default:
-      in.Fail();
-      return {};
-  }
-}
-
-// The last value of a field, in a message with few.
-std::string_view Member(std::string_view message, uint64_t number) {
-  std::string_view found;
-  for (Wire in(message); !in.Done();) {
-    const uint64_t tag = in.Varint();
-    const std::string_view value = TakeValue(in, tag & 7U);
-    if (tag >> 3U == number) found = value;
-  }
-  return found;
-}
-
-// No bytes are a zero.
-std::string_view Spell(const Field& field, std::string_view bytes, ValueText& text) {
-  Wire in(bytes);
-  switch (field.type()) {
-    case Field::TYPE_DOUBLE:
-      return text.Of(in.Fixed<double>());
-    case Field::TYPE_FLOAT:
-      return text.Of(in.Fixed<float>());
-    case Field::TYPE_FIXED64:
-      return text.Of(in.Fixed<uint64_t>());
-    case Field::TYPE_SFIXED64:
-      return text.Of(in.Fixed<int64_t>());
-    case Field::TYPE_FIXED32:
-      return text.Of(in.Fixed<uint32_t>());
-    case Field::TYPE_SFIXED32:
-      return text.Of(in.Fixed<int32_t>());
-    case Field::TYPE_INT32:
-      return text.Of(static_cast<int32_t>(in.Varint()));
-    case Field::TYPE_INT64:
-      return text.Of(static_cast<int64_t>(in.Varint()));
-    case Field::TYPE_UINT32:
-    case Field::TYPE_UINT64:
-      return text.Of(in.Varint());
-    case Field::TYPE_SINT32:
-    case Field::TYPE_SINT64:
-      return text.Of(in.Zigzag());
-    case Field::TYPE_BOOL:
-      return in.Varint() != 0 ? "true" : "false";
-    case Field::TYPE_ENUM: {
-      const auto number = static_cast<int>(in.Varint());
-      const pb::EnumValueDescriptor* value = field.enum_type()->FindValueByNumber(number);
-      return value != nullptr ? value->name() : text.Of(number);
-    }
-    default:
-      return bytes;
-  }
-}
-
-std::string_view SpellMessage(Known known, const Field& field, std::string_view bytes,
-                              ValueText& text) {
-  const auto number = [&](uint64_t of) {
-    return static_cast<int64_t>(Wire(Member(bytes, of)).Varint());
-  };
-  switch (known) {
-    case Known::kTimestamp:
-      return text.Of(std::clamp<int64_t>(number(1), -1, int64_t{1} << 40U) * 1'000'000 +
-                     static_cast<int32_t>(number(2)) / 1000);
-    case Known::kMoney:
-      return text.Of(static_cast<double>(number(2)) + static_cast<double>(number(3)) / 1e9);
-    case Known::kDecimal:
-      return text.Decimal(Member(bytes, 1), static_cast<int32_t>(number(3)));
-    case Known::kWrapper:
-      return Spell(*field.message_type()->field(0), Member(bytes, 1), text);
-    default:
-      return kNestedValue;
-  }
-}
+using proto::Field;
+using proto::kDelimited;
+using proto::Known;
+using proto::Member;
+using proto::TakeValue;
 
 // One wanted field, item of a repeated one, or value of a map.
 struct Wanted {
@@ -162,7 +39,7 @@ std::vector<Wanted> PlanOf(const pb::Descriptor& message, const Branch& parent) 
   std::vector<Wanted> plan;
   const auto add = [&](const Field& outer, const Field& field, const Branch& branch) -> Wanted& {
     plan.push_back({&field, &branch, static_cast<uint64_t>(outer.number()),
-                    WireTypeOf(field.type()), KnownAs(field)});
+                    proto::WireTypeOf(field), proto::KnownAs(field)});
     if (field.type() == Field::TYPE_MESSAGE)
       plan.back().children = PlanOf(*field.message_type(), branch);
     return plan.back();
@@ -215,7 +92,7 @@ class Walk {
     if (wanted.map_key != nullptr) {
       ValueText key;
       return wire_type == kDelimited &&
-             (Spell(*wanted.map_key, Member(bytes, 1), key) != wanted.branch->key ||
+             (proto::Spell(*wanted.map_key, Member(bytes, 1), key) != wanted.branch->key ||
               Value(wanted, Member(bytes, 2)));
     }
     if (wire_type == wanted.wire_type) {
@@ -232,9 +109,9 @@ class Walk {
   bool Value(Wanted& wanted, std::string_view bytes) {
     const bool nested = wanted.field->type() == Field::TYPE_MESSAGE;
     if (const auto slot = wanted.branch->slot) {
-      record_->values[*slot] = nested
-                                   ? SpellMessage(wanted.known, *wanted.field, bytes, texts_[*slot])
-                                   : Spell(*wanted.field, bytes, texts_[*slot]);
+      record_->values[*slot] =
+          nested ? proto::SpellMessage(wanted.known, *wanted.field, bytes, texts_[*slot])
+                 : proto::Spell(*wanted.field, bytes, texts_[*slot]);
     }
     return !nested || Message(bytes, wanted.children);
   }
@@ -250,7 +127,7 @@ void ListMessage(const pb::Descriptor& message, std::vector<std::string>& steps,
     --steps_left;
     if (field.is_repeated()) continue;
     steps.push_back(field.name());
-    if (field.type() != Field::TYPE_MESSAGE || KnownAs(field) != Known::kNone) {
+    if (field.type() != Field::TYPE_MESSAGE || proto::KnownAs(field) != Known::kNone) {
       paths.push_back(FieldPath::Of(steps));
     } else if (steps.size() < kMaxListedDepth) {
       ListMessage(*field.message_type(), steps, paths, steps_left);

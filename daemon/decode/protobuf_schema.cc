@@ -11,8 +11,8 @@
 #include <set>
 
 #include "config/error.h"
-#include "config/load.h"
-#include "daemon/decode/text.h"
+#include "config/small_file.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

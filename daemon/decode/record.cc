@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "daemon/decode/text.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 

@@ -1,6 +1,5 @@
 #include "daemon/engine/clock_guard.h"
 
-#include "core/monitor.h"
 #include "daemon/log.h"
 
 namespace cutoffd {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "daemon/engine/clocks.h"
+#include "daemon/clocks.h"
 
 namespace cutoffd {
 

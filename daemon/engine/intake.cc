@@ -48,7 +48,7 @@ std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event
 
 bool Intake::Reject(std::string_view topic, Rejection reason, int64_t count) {
   monitor_.CountRejections(topic, reason, count);
-  Progress::Uptime& quiet_until = quiet_until_.at(static_cast<size_t>(reason));
+  Uptime& quiet_until = quiet_until_.at(static_cast<size_t>(reason));
   if (now_.uptime < quiet_until) return false;
   quiet_until = now_.uptime + std::chrono::minutes(1);
   return true;

@@ -9,7 +9,7 @@
 #include "config/settings.h"
 #include "core/monitor.h"
 #include "core/progress.h"
-#include "daemon/engine/clocks.h"
+#include "daemon/clocks.h"
 #include "daemon/store/disk_ledger.h"
 
 namespace cutoffd {
@@ -78,7 +78,7 @@ class Intake {
   Progress progress_;
   EventBatch batch_;
   Now now_;
-  std::array<Progress::Uptime, kRejectionNames.size()> quiet_until_{};
+  std::array<Uptime, kRejectionNames.size()> quiet_until_{};
 };
 
 }  // namespace cutoffd

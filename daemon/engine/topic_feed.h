@@ -9,7 +9,7 @@
 
 #include "daemon/decode/event_decoder.h"
 #include "daemon/engine/intake.h"
-#include "daemon/kafka/message_reader.h"
+#include "daemon/message/message_reader.h"
 
 namespace cutoffd {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "config/error.h"
-#include "daemon/export/text_table.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {

@@ -8,11 +8,12 @@
 #include <tuple>
 
 #include "config/error.h"
-#include "config/values.h"
+#include "config/number.h"
+#include "core/comparable.h"
 #include "core/spec.h"
-#include "daemon/decode/text.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "daemon/export/text_table.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "daemon/export/advice_text.h"
 #include "daemon/export/evaluation_json.h"
-#include "daemon/export/text_table.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/evaluation.h"
-#include "daemon/export/json_writer.h"
+#include "daemon/text/json_writer.h"
 
 // Each of these writes members of the object that is open. See docs/report.md.
 namespace cutoffd {

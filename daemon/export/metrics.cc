@@ -8,7 +8,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "daemon/engine/clocks.h"
+#include "daemon/clocks.h"
 
 namespace cutoffd {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/audit.h"
-#include "daemon/decode/text.h"
 #include "daemon/export/metrics.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

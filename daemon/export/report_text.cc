@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "daemon/export/advice_text.h"
-#include "daemon/export/text_table.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {

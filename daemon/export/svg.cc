@@ -7,9 +7,9 @@
 #include <cmath>
 #include <functional>
 
-#include "daemon/decode/text.h"
 #include "daemon/export/advice_text.h"
-#include "daemon/export/text_table.h"
+#include "daemon/text/printable.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "config/error.h"
-#include "config/values.h"
+#include "core/comparable.h"
 #include "daemon/decode/reader.h"
-#include "daemon/decode/text.h"
 #include "daemon/files/csv_parser.h"
 #include "daemon/files/record_file.h"
 #include "daemon/log.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

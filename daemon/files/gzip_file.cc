@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "config/error.h"
-#include "config/values.h"
+#include "core/comparable.h"
 
 namespace cutoffd {
 namespace {

@@ -8,8 +8,8 @@
 #include <charconv>
 
 #include "config/error.h"
-#include "config/values.h"
-#include "daemon/decode/text.h"
+#include "config/number.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -9,7 +9,7 @@
 #include <array>
 
 #include "config/error.h"
-#include "config/load.h"
+#include "config/small_file.h"
 #include "core/comparable.h"
 
 namespace cutoffd::http {

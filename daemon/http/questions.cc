@@ -6,13 +6,13 @@
 #include <charconv>
 #include <map>
 
+#include "config/number.h"
 #include "config/timestamp.h"
-#include "config/values.h"
-#include "daemon/decode/text.h"
 #include "daemon/engine/engine.h"
-#include "daemon/export/json_writer.h"
 #include "daemon/export/page_json.h"
 #include "daemon/export/report_json.h"
+#include "daemon/text/json_writer.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd::http {
 namespace {

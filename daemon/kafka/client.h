@@ -7,7 +7,7 @@
 #include <string>
 
 #include "config/settings.h"
-#include "daemon/kafka/message_reader.h"
+#include "daemon/message/message_reader.h"
 
 // Ownership of librdkafka's objects.
 namespace cutoffd::kafka {

@@ -7,8 +7,8 @@
 #include <array>
 #include <set>
 
-#include "config/load.h"
-#include "daemon/engine/clocks.h"
+#include "config/small_file.h"
+#include "daemon/clocks.h"
 #include "daemon/log.h"
 
 namespace cutoffd::kafka {

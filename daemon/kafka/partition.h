@@ -13,8 +13,6 @@ namespace cutoffd::kafka {
 // The client, the topic and the feed must outlive it.
 class Partition {
  public:
-  using Uptime = Progress::Uptime;
-
   // Starts fetching from the feed's next offset.
   Partition(rd_kafka_t* client, rd_kafka_topic_t* topic, TopicFeed& feed, int32_t id);
   Partition(const Partition&) = delete;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
 
 namespace cutoffd::kafka {
 namespace {
@@ -78,15 +77,6 @@ double Sampler::Tail(const std::string& topic, int64_t count,
     ++partition;
   }
   return share;
-}
-
-void Patiently(MessageReader& parser, const std::function<void()>& read) {
-  for (read(); parser.IsHeld(); read()) {
-    while (!parser.MayRetry()) {
-      if (!parser.Trouble().empty()) throw std::runtime_error(parser.Trouble());
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-  }
 }
 
 }  // namespace cutoffd::kafka

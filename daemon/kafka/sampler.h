@@ -25,7 +25,4 @@ class Sampler {
   Client client_;
 };
 
-// Calls `read` on the parser until it is no longer held. Throws if the registry fails.
-void Patiently(MessageReader& parser, const std::function<void()>& read);
-
 }  // namespace cutoffd::kafka

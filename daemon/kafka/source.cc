@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "config/values.h"
+#include "config/number.h"
 #include "daemon/log.h"
 
 namespace cutoffd::kafka {
@@ -61,12 +61,16 @@ Conf ConsumerConf(const KafkaSettings& settings, size_t partitions, bool hurried
 
 }  // namespace
 
-void Source::Check(const KafkaSettings& settings) {
-  WarnOfKnownFaults(settings);
-  KafkaSettings offline = settings;
+void Source::Check(const Settings& settings) {
+  KafkaSettings offline = settings.kafka.value();
+  WarnOfKnownFaults(offline);
   offline.brokers.clear();
   std::ignore =
       MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(offline, kFirstGuessOfPartitions, false));
+  for (const MonitorSettings& monitor : settings.monitors) {
+    for (const StreamSettings* stream : monitor.Streams())
+      std::ignore = MessageReader(stream->encoding, {}, {});
+  }
 }
 
 Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
@@ -126,7 +130,7 @@ void Source::LogChanges(const ClusterView& view) {
 }
 
 // Prefetch limits and waits are fixed when a client is made.
-void Source::Retune(const ClusterView& view, Progress::Uptime now) {
+void Source::Retune(const ClusterView& view, Uptime now) {
   size_t total = 0;
   for (const TopicView& topic : view.topics) total += topic.ends.size();
   int64_t lag = 0;
@@ -137,7 +141,7 @@ void Source::Retune(const ClusterView& view, Progress::Uptime now) {
     Connect(std::max(total, kFirstGuessOfPartitions), hurried);
 }
 
-void Source::Follow(const ClusterView& view, Progress::Uptime now) {
+void Source::Follow(const ClusterView& view, Uptime now) {
   by_position_.clear();
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicFeed& feed = feeds_[i];
@@ -171,7 +175,7 @@ void Source::Follow(const ClusterView& view, Progress::Uptime now) {
   }
 }
 
-bool Source::ReadOldest(Progress::Uptime now) {
+bool Source::ReadOldest(Uptime now) {
   std::ranges::sort(by_position_, {}, &Partition::Position);
   for (Partition* partition : by_position_) {
     if (partition->Read(milliseconds(0), now)) return true;
@@ -183,7 +187,7 @@ bool Source::ReadOldest(Progress::Uptime now) {
   return false;
 }
 
-bool Source::Poll(Progress::Uptime now) {
+bool Source::Poll(Uptime now) {
   const std::shared_ptr<const ClusterView> view = connection_->watcher->Latest();
   if (view && view != view_) {
     LogChanges(*view);

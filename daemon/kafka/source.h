@@ -22,11 +22,12 @@ class Source {
   Source& operator=(const Source&) = delete;
   ~Source();  // Takes a few seconds at most.
 
-  // Throws a UsageError if librdkafka would refuse the settings. It contacts no broker.
-  static void Check(const KafkaSettings& settings);
+  // Throws a UsageError if librdkafka would refuse the settings, or a schema file is bad. It
+  // contacts no broker.
+  static void Check(const Settings& settings);
 
   // Feeds some thousands of records at most. False if there is nothing to wait for just now.
-  bool Poll(Progress::Uptime now);
+  bool Poll(Uptime now);
   // Tells the group the current offsets, only so that lag tools work. Call it after a checkpoint.
   void Commit(std::chrono::milliseconds wait);
   [[nodiscard]] KafkaStatus GetStatus() const;
@@ -45,10 +46,10 @@ class Source {
 
   void Connect(size_t partitions, bool hurried);
   void Disconnect();
-  void Retune(const ClusterView& view, Progress::Uptime now);
-  void Follow(const ClusterView& view, Progress::Uptime now);
+  void Retune(const ClusterView& view, Uptime now);
+  void Follow(const ClusterView& view, Uptime now);
   void LogChanges(const ClusterView& view);
-  bool ReadOldest(Progress::Uptime now);
+  bool ReadOldest(Uptime now);
 
   KafkaSettings settings_;
   std::vector<TopicFeed> feeds_;
@@ -56,7 +57,7 @@ class Source {
   std::vector<std::string> troubles_;
   std::unique_ptr<Connection> connection_;
   std::shared_ptr<const ClusterView> view_;
-  std::optional<Progress::Uptime> hurry_until_;
+  std::optional<Uptime> hurry_until_;
   std::vector<Partition*> by_position_;
   const Partition* awaited_ = nullptr;  // Last, in this poll.
 };

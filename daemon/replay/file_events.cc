@@ -6,10 +6,9 @@
 
 #include "config/error.h"
 #include "core/alert/step.h"
-#include "core/monitor.h"
-#include "daemon/decode/text.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -38,7 +38,7 @@ void Play(FileEvents& events, Engine& engine) {
   intake.Tracks().SetBacklog(track, false);
   auto rejected = events.RejectedByStep().begin();
   Time wall;
-  Progress::Uptime uptime;
+  Uptime uptime;
   const auto advance = [&](Time time) {
     wall = time;
     // A pause, as when a live partition has delivered all it has.

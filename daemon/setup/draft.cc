@@ -6,9 +6,10 @@
 
 #include <algorithm>
 
-#include "config/values.h"
-#include "daemon/decode/text.h"
-#include "daemon/export/json_writer.h"
+#include "config/number.h"
+#include "core/comparable.h"
+#include "daemon/text/json_writer.h"
+#include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "config/number.h"
 #include "config/timestamp.h"
-#include "config/values.h"
+#include "core/comparable.h"
 
 namespace cutoffd {
 namespace {

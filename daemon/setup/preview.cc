@@ -7,12 +7,11 @@
 #include <set>
 
 #include "core/monitor.h"
+#include "daemon/clocks.h"
 #include "daemon/decode/event_decoder.h"
-#include "daemon/decode/text.h"
-#include "daemon/engine/clocks.h"
-#include "daemon/export/text_table.h"
 #include "daemon/kafka/sampler.h"
-#include "daemon/kafka/source.h"
+#include "daemon/text/printable.h"
+#include "daemon/text/text_table.h"
 
 namespace cutoffd {
 namespace {
@@ -32,7 +31,7 @@ double DecodeTail(kafka::Sampler& sampler, const KafkaSettings& kafka,
   Record record;
   return sampler.Tail(stream.topic, count, [&](const Message& message) {
     Decoded unread;
-    kafka::Patiently(parser, [&] { unread.fault = parser.Read(message, record); });
+    Patiently(parser, [&] { unread.fault = parser.Read(message, record); });
     visit(fields, record, unread.fault ? unread : decoder.Decode(record));
   });
 }
@@ -134,14 +133,6 @@ std::string Sizes(const MonitorSettings& monitor, std::vector<Time> times, size_
 }
 
 }  // namespace
-
-void CheckKafkaSettings(const Settings& settings) {
-  kafka::Source::Check(settings.kafka.value());
-  for (const MonitorSettings& monitor : settings.monitors) {
-    for (const StreamSettings* stream : monitor.Streams())
-      std::ignore = MessageReader(stream->encoding, {}, {});
-  }
-}
 
 Preview PreviewMonitor(const KafkaSettings& kafka, const MonitorSettings& monitor, int64_t count) {
   kafka::Sampler sampler(kafka);

@@ -6,10 +6,6 @@
 
 namespace cutoffd {
 
-// Throws a UsageError if librdkafka would refuse the settings, or a schema file is bad. It contacts
-// no broker.
-void CheckKafkaSettings(const Settings& settings);
-
 struct Preview {
   std::string text;
   bool usable = true;  // False if some topic has records, and none of them can be used.

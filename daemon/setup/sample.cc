@@ -50,7 +50,7 @@ RecordSample SampleTopic(const KafkaSettings& kafka, const std::string& topic, s
   const auto list = [&] {
     MessageReader lister(encoding, kafka.registry, {});
     tail([&](const Message& message) {
-      kafka::Patiently(lister, [&] {
+      Patiently(lister, [&] {
         for (const FieldPath& path : lister.List(message)) {
           if (fields.Fields().size() < kMaxListedFields)
             fields.Add(path, FieldTable::Need::kOptional);
@@ -75,7 +75,7 @@ RecordSample SampleTopic(const KafkaSettings& kafka, const std::string& topic, s
   MessageReader parser(encoding, kafka.registry, fields);
   Record record;
   tail([&](const Message& message) {
-    kafka::Patiently(parser, [&] {
+    Patiently(parser, [&] {
       if (!parser.Read(message, record) && !parser.IsHeld()) Add(fields, record, sample);
     });
   });

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/report.h"
-#include "daemon/engine/clocks.h"
+#include "daemon/clocks.h"
 #include "daemon/simulate/traffic.h"
 
 namespace cutoffd {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "config/error.h"
+#include "config/yaml.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(an_unread_backlog_of_labels_holds_the_expiry_mark) {
 BOOST_AUTO_TEST_CASE(a_quiet_partition_lets_go_of_the_mark_but_silence_does_not_move_it) {
   CatchUp();
   Read(labels, kNow - 20 * kDay);
-  progress.SetUptime(Progress::Uptime(std::chrono::hours(1)));
+  progress.SetUptime(Uptime(std::chrono::hours(1)));
   BOOST_CHECK(!progress.ExpiryMark());
   Read(first, kNow);
   BOOST_CHECK(progress.ExpiryMark() == kNow);

@@ -5,7 +5,7 @@
 #include "config/timestamp.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/decode/json.h"
-#include "daemon/decode/text.h"
+#include "daemon/text/printable.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

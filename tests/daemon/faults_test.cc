@@ -145,7 +145,7 @@ BOOST_DATA_TEST_CASE(ten_weeks_of_faults_end_with_the_figures_of_an_undisturbed_
 
 BOOST_AUTO_TEST_CASE(a_jump_of_the_system_clock_is_followed_only_if_the_scores_jump_too) {
   ClockGuard guard;
-  const Progress::Uptime up;
+  const Uptime up;
   const auto wall = [&](Time reading, Time newest) {
     return guard.Check({reading, up}, newest, Time()).wall;
   };

@@ -4,6 +4,7 @@
 
 #include "config/error.h"
 #include "config/load.h"
+#include "config/yaml.h"
 #include "core/invariant.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/event_decoder.h"

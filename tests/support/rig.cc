@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "config/load.h"
+#include "config/yaml.h"
 
 namespace cutoffd::test {
 namespace {

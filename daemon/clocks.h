@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/progress.h"
 #include "core/time.h"
 
 namespace cutoffd {
@@ -11,7 +10,7 @@ namespace cutoffd {
 // A reading of the machine's two clocks. It is passed in, so that tests can make their own.
 struct Now {
   Time wall;
-  Progress::Uptime uptime;
+  Uptime uptime;
   Time doubted;  // What the system clock says, while `wall` is not that.
 
   // By any clock that may be right.

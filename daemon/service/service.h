@@ -10,7 +10,7 @@
 #include "daemon/engine/mailbox.h"
 #include "daemon/http/server.h"
 #include "daemon/kafka/source.h"
-#include "daemon/publisher.h"
+#include "daemon/service/publisher.h"
 
 namespace cutoffd {
 
@@ -54,7 +54,7 @@ class Service {
   http::Server server_;
   std::optional<Engine> engine_;  // Both are gone during a pause.
   std::unique_ptr<kafka::Source> source_;
-  Progress::Uptime next_checkpoint_;  // During a pause, the next attempt.
+  Uptime next_checkpoint_;  // During a pause, the next attempt.
   uintmax_t space_at_pause_ = 0;
   bool announced_ = false;
 };

@@ -1,4 +1,4 @@
-#include "daemon/export/text_table.h"
+#include "daemon/text/text_table.h"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "daemon/kafka/registry.h"
+#include "daemon/message/registry.h"
 
 namespace cutoffd {
 
@@ -49,7 +49,7 @@ class MessageReader {
   [[nodiscard]] Reader* ReaderFor(const Message& message, std::string_view& bytes);
   [[nodiscard]] Reader* Registered(std::string_view frame);
   void Ask(std::chrono::milliseconds wait);
-  void Settle(std::optional<kafka::RegisteredSchema> found);
+  void Settle(std::optional<RegisteredSchema> found);
   void AddKafkaFields(const Message& message, Record& record);
 
   Encoding encoding_;
@@ -63,12 +63,15 @@ class MessageReader {
 
   std::map<std::string, Schema, std::less<>> schemas_;  // By their frame.
   std::string awaited_;
-  std::future<std::optional<kafka::RegisteredSchema>> answer_;
+  std::future<std::optional<RegisteredSchema>> answer_;
   Clock::time_point ask_at_;
   Clock::time_point doubted_at_;
   int unknown_in_a_row_ = 0;
   bool held_ = false;
   std::string trouble_;
 };
+
+// Calls `read` on the parser until it is no longer held. Throws if the registry fails.
+void Patiently(MessageReader& parser, const std::function<void()>& read);
 
 }  // namespace cutoffd

@@ -1,20 +1,20 @@
-#include "daemon/kafka/registry.h"
+#include "daemon/message/registry.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
 
 #include <set>
 
-#include "daemon/decode/text.h"
-#include "daemon/http/client.h"
+#include "daemon/message/registry_client.h"
+#include "daemon/text/printable.h"
 
-namespace cutoffd::kafka {
+namespace cutoffd {
 namespace {
 
 constexpr int64_t kSchemaNotFound = 40403;
 
 // A plain 404 may as well come from a proxy, or from a wrong URL.
-bool SaysNotFound(const http::Reply& reply) {
+bool SaysNotFound(const RegistryReply& reply) {
   simdjson::dom::parser parser;
   int64_t code = 0;
   return reply.status == 404 &&
@@ -22,7 +22,7 @@ bool SaysNotFound(const http::Reply& reply) {
          code == kSchemaNotFound;
 }
 
-void Collect(const RegistrySettings& registry, const std::string& name, const http::Reply& reply,
+void Collect(const RegistrySettings& registry, const std::string& name, const RegistryReply& reply,
              RegisteredSchema& schema, std::set<std::string>& seen) {
   if (reply.status != 200) {
     const bool refused = reply.status == 401 || reply.status == 403;
@@ -38,10 +38,10 @@ void Collect(const RegistrySettings& registry, const std::string& name, const ht
       const std::string own{std::string_view(reference["name"])};
       if (!seen.insert(own).second) continue;
       const std::string subject =
-          http::PercentEncoded(std::string(std::string_view(reference["subject"])));
+          PercentEncoded(std::string(std::string_view(reference["subject"])));
       const std::string path = fmt::format("/subjects/{}/versions/{}?deleted=true", subject,
                                            static_cast<int64_t>(reference["version"]));
-      Collect(registry, own, http::Get(registry, path), schema, seen);
+      Collect(registry, own, AskRegistry(registry, path), schema, seen);
     }
   }
   const std::string_view type =
@@ -56,7 +56,7 @@ void Collect(const RegistrySettings& registry, const std::string& name, const ht
 
 std::optional<RegisteredSchema> FetchSchema(const RegistrySettings& registry,
                                             const std::string& id) try {
-  const http::Reply reply = http::Get(registry, "/schemas/" + id);
+  const RegistryReply reply = AskRegistry(registry, "/schemas/" + id);
   if (SaysNotFound(reply)) return std::nullopt;
   RegisteredSchema schema;
   std::set<std::string> seen;
@@ -66,4 +66,4 @@ std::optional<RegisteredSchema> FetchSchema(const RegistrySettings& registry,
   throw std::runtime_error("its answer is not that of a schema registry");
 }
 
-}  // namespace cutoffd::kafka
+}  // namespace cutoffd

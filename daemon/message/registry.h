@@ -6,7 +6,7 @@
 #include "config/settings.h"
 #include "daemon/decode/reader.h"
 
-namespace cutoffd::kafka {
+namespace cutoffd {
 
 struct RegisteredSchema {
   Format format = Format::kAvro;
@@ -18,4 +18,4 @@ struct RegisteredSchema {
 [[nodiscard]] std::optional<RegisteredSchema> FetchSchema(const RegistrySettings& registry,
                                                           const std::string& id);
 
-}  // namespace cutoffd::kafka
+}  // namespace cutoffd

@@ -4,18 +4,18 @@
 
 #include "config/settings.h"
 
-namespace cutoffd::http {
+namespace cutoffd {
 
-struct Reply {
+struct RegistryReply {
   int status = 0;
   std::string body;
 };
 
 // Asks for `path` under the registry's URL, waiting ten seconds at most. Throws if no reply comes.
-[[nodiscard]] Reply Get(const RegistrySettings& registry, const std::string& path);
+[[nodiscard]] RegistryReply AskRegistry(const RegistrySettings& registry, const std::string& path);
 
 // Without any password, and so fit to be shown.
 [[nodiscard]] std::string ShownUrl(const std::string& url);
 [[nodiscard]] std::string PercentEncoded(const std::string& text);
 
-}  // namespace cutoffd::http
+}  // namespace cutoffd

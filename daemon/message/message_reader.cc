@@ -1,17 +1,17 @@
-#include "daemon/kafka/message_reader.h"
+#include "daemon/message/message_reader.h"
 
 #include <fmt/format.h>
 
 #include <thread>
 #include <utility>
 
-#include "config/load.h"
+#include "config/small_file.h"
 #include "core/bytes.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/protobuf.h"
 #include "daemon/decode/value_text.h"
-#include "daemon/http/client.h"
+#include "daemon/message/registry_client.h"
 
 namespace cutoffd {
 namespace {
@@ -99,7 +99,7 @@ void MessageReader::Ask(std::chrono::milliseconds wait) {
   if (!answer_.valid() && Clock::now() >= ask_at_) {
     // Detached, so that a registry that hangs holds up neither a reload nor the end.
     std::packaged_task fetch(
-        [registry = registry_, id = IdOf(awaited_)] { return kafka::FetchSchema(registry, id); });
+        [registry = registry_, id = IdOf(awaited_)] { return FetchSchema(registry, id); });
     answer_ = fetch.get_future();
     std::thread(std::move(fetch)).detach();
   }
@@ -108,12 +108,12 @@ void MessageReader::Ask(std::chrono::milliseconds wait) {
     Settle(answer_.get());
   } catch (const std::exception& failure) {
     trouble_ = fmt::format("cannot get schemas/{} from the registry {}: {}", IdOf(awaited_),
-                           http::ShownUrl(registry_.url), failure.what());
+                           ShownUrl(registry_.url), failure.what());
     ask_at_ = Clock::now() + 1s;
   }
 }
 
-void MessageReader::Settle(std::optional<kafka::RegisteredSchema> found) {
+void MessageReader::Settle(std::optional<RegisteredSchema> found) {
   Schema schema{.asked_at = Clock::now()};
   if (!found) {
     if (unknown_in_a_row_ >= kMaxUnknownInARow)
@@ -173,6 +173,15 @@ void MessageReader::AddKafkaFields(const Message& message, Record& record) {
     } else {
       record.values[slot] =
           path.place == FieldPath::Place::kKafkaKey ? message.key : message.header(path.steps[0]);
+    }
+  }
+}
+
+void Patiently(MessageReader& parser, const std::function<void()>& read) {
+  for (read(); parser.IsHeld(); read()) {
+    while (!parser.MayRetry()) {
+      if (!parser.Trouble().empty()) throw std::runtime_error(parser.Trouble());
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "daemon/publisher.h"
+#include "daemon/service/publisher.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "daemon/decode/text.h"
+#include "daemon/text/printable.h"
 
 #include <fmt/core.h>
 #include <simdjson.h>

@@ -1,4 +1,4 @@
-#include "daemon/http/client.h"
+#include "daemon/message/registry_client.h"
 
 #include <curl/curl.h>
 
@@ -6,9 +6,9 @@
 #include <memory>
 #include <stdexcept>
 
-#include "config/load.h"
+#include "config/small_file.h"
 
-namespace cutoffd::http {
+namespace cutoffd {
 namespace {
 
 constexpr size_t kMaxBodyBytes = 4 << 20;
@@ -20,7 +20,7 @@ size_t Append(char* data, size_t /*one*/, size_t size, void* body) {
 
 }  // namespace
 
-Reply Get(const RegistrySettings& registry, const std::string& path) {
+RegistryReply AskRegistry(const RegistrySettings& registry, const std::string& path) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  curl_easy_cleanup);
   const auto set = [&](CURLoption option, const std::string& text) {
@@ -36,7 +36,7 @@ Reply Get(const RegistrySettings& registry, const std::string& path) {
     set(CURLOPT_XOAUTH2_BEARER, ReadSecret(registry.token_file));
     curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
   }
-  Reply reply;
+  RegistryReply reply;
   std::array<char, CURL_ERROR_SIZE> error{};
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, 10L);
   curl_easy_setopt(curl.get(), CURLOPT_NOSIGNAL, 1L);
@@ -65,4 +65,4 @@ std::string PercentEncoded(const std::string& text) {
   return escaped.get();
 }
 
-}  // namespace cutoffd::http
+}  // namespace cutoffd

@@ -20,8 +20,6 @@ class Publisher {
   void PublishHealth();
 
  private:
-  using Uptime = Progress::Uptime;
-
   StatusBoard board_;
   Health health_;
   std::shared_ptr<const std::map<std::string, std::string>> segment_text_;
