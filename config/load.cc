@@ -40,6 +40,9 @@ void ReadHttp(const Node& node, Settings& settings) {
                  TextSetting("key_file", access.key_file, "its private key, in PEM")});
   };
   const auto read_basic = [&](const Node& basic) {
+    // The text may hold a password, so it is not shown.
+    if (basic.kind == Node::Kind::kScalar)
+      basic.Fail("expected {username: NAME, password_file: FILE}");
     ReadSection(
         basic, "basic_auth",
         {TextSetting("username", access.username, "who may log in"),

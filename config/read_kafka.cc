@@ -24,7 +24,11 @@ constexpr std::array<std::string_view, 10> kOwnProperties = {"bootstrap.servers"
 
 std::vector<KafkaProperty> ReadProperties(const Node& node) {
   std::vector<KafkaProperty> properties;
+  // These errors show neither the text nor the key, which may hold a password.
+  constexpr std::string_view kForm = "expected a map, with `NAME: VALUE` for each property";
+  if (node.kind == Node::Kind::kScalar) node.Fail(kForm);
   for (const Node& entry : Entries(node)) {
+    if (entry.key.find_first_of(":= ") != std::string::npos) node.Fail(kForm);
     if (entry.kind != Node::Kind::kScalar) entry.FailExpecting("one value");
     const std::string name = entry.key.starts_with("topic.") ? entry.key.substr(6) : entry.key;
     if (std::ranges::find(kOwnProperties, name) != kOwnProperties.end()) {

@@ -48,6 +48,7 @@ add_library(cutoffd_core STATIC
   progress.cc
   quality_row.cc
   reporter.cc
+  retention.cc
   retraining.cc
   spec.cc
   time.cc

@@ -26,7 +26,10 @@ Exposure ExposureOf(const Event& score, Blocking blocking) {
 }  // namespace
 
 Monitor::Monitor(const StateRecords& stored)
-    : audit_(stored), history_(stored), alerts_(std::make_unique<Alerts>(stored)) {
+    : audit_(stored),
+      retention_(stored),
+      history_(stored),
+      alerts_(std::make_unique<Alerts>(stored)) {
   const auto record = stored.find(kRecord);
   if (record == stored.end()) return;
   ByteReader in(record->second);
@@ -68,6 +71,7 @@ void Monitor::Save(StateChanges& changes) {
   changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
   alerts_->Save(changes);
   audit_.Save(changes);
+  retention_.Save(changes);
   history_.Save(changes);
 }
 
@@ -87,6 +91,7 @@ void Monitor::Configure(const MonitorSpec& spec, Time wall) {
   spec_ = spec;
   sources_.Configure(spec.sources);
   audit_.Configure(spec.points, wall);
+  retention_.Configure(spec, history_.Extent().end);
   history_.Configure(spec);
   alerts_->Configure(spec_);
   flagged_by_tier_.clear();
@@ -195,12 +200,9 @@ void Monitor::Advance(Time clock, Time wall) {
   if (clock > before || before > wall + kMaxClockSkew) history_.SetClock(clock);
 }
 
-Time Monitor::KeptUntil() const {
-  Duration kept = IdRetention();
-  for (const WindowSpec& window : spec_.quality_windows) {
-    kept = std::max(kept, spec_.maturity.value_or(Duration::zero()) + window.length);
-  }
-  return history_.Extent().end + kept;
+void Monitor::Expire(Time mark) {
+  retention_.Advance(mark);
+  if (!retention_.ShrinksAt()) history_.ForgetBefore(mark - retention_.OfIds());
 }
 
 MonitorReport Monitor::Report(Refresh refresh) {

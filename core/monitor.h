@@ -12,6 +12,7 @@
 #include "core/join/ledger.h"
 #include "core/report.h"
 #include "core/reporter.h"
+#include "core/retention.h"
 #include "core/spec.h"
 #include "core/state.h"
 #include "core/what_if.h"
@@ -21,8 +22,6 @@ namespace cutoffd {
 
 class Alerts;
 
-// Ids are kept this long past the horizon, so that a late label is known to be late.
-inline constexpr Duration kIdGrace = 7 * kDay;
 // Joins one model's scores and labels, and keeps their windows. Not thread-safe.
 class Monitor {
  public:
@@ -53,12 +52,11 @@ class Monitor {
 
   // Moves the clock forward to `clock`. It goes back only to leave a wall clock that was wrong.
   void Advance(Time clock, Time wall);
-  // How far behind the expiry mark the ledger must keep entries.
-  [[nodiscard]] Duration IdRetention() const { return spec_.horizon + kIdGrace; }
+  [[nodiscard]] const Retention& GetRetention() const { return retention_; }
   // Lets go of the days that neither a label nor a window can reach any more.
-  void Expire(Time mark) { history_.ForgetBefore(mark - IdRetention()); }
+  void Expire(Time mark);
   // The expiry mark at which nothing stored would be left.
-  [[nodiscard]] Time KeptUntil() const;
+  [[nodiscard]] Time KeptUntil() const { return history_.Extent().end + retention_.OfAnything(); }
 
   [[nodiscard]] MonitorReport Report(Refresh refresh);
   // Throws BadQuestion.
@@ -78,6 +76,7 @@ class Monitor {
   std::vector<int64_t*> flagged_by_tier_;  // Into the map.
   Time blocking_unknown_until_;  // Of the scores that were taken in without a `blocked` rule.
   Audit audit_;
+  Retention retention_;
   History history_;
   Reporter reporter_;
   std::unique_ptr<Alerts> alerts_;

@@ -41,8 +41,10 @@ add_library(cutoffd_daemon STATIC
   export/svg.cc
   files/csv_parser.cc
   files/csv_records.cc
+  files/date_spelling.cc
   files/event_sorter.cc
   files/gzip_file.cc
+  files/number_spelling.cc
   files/progress_line.cc
   files/record_file.cc
   files/spelling.cc
@@ -61,6 +63,7 @@ add_library(cutoffd_daemon STATIC
   message/message_reader.cc
   message/registry.cc
   message/registry_client.cc
+  message/schema_cache.cc
   replay/file_events.cc
   replay/pictures.cc
   replay/replay.cc

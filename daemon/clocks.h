@@ -12,6 +12,8 @@ struct Now {
   Time wall;
   Uptime uptime;
   Time doubted;  // What the system clock says, while `wall` is not that.
+  // The system clock has been behind the stored one since the start, so `wall` may be behind too.
+  bool adrift = false;
 
   // By any clock that may be right.
   [[nodiscard]] Time Latest() const { return std::max(wall, doubted); }

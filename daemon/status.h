@@ -12,10 +12,16 @@
 
 namespace cutoffd {
 
+// Of one topic, since the process started.
+struct Losses {
+  int64_t records = 0;  // Offsets that Kafka deleted before they were read.
+  int64_t rewinds = 0;  // Partitions that were read again, since they were no longer the same.
+};
+
 struct TopicStatus {
   std::string name;
   std::optional<int64_t> lag_records;  // None while the topic is missing, or a leader is silent.
-  int64_t lost_records = 0;
+  Losses losses;
   bool lacks_schema = false;
 };
 
@@ -40,7 +46,7 @@ struct Health {
 
 // All that the daemon shows. It never changes once published.
 struct Status : Health {
-  std::vector<MonitorReport> monitors;
+  std::vector<MonitorReport> monitors;  // None until the state is loaded.
   std::shared_ptr<const std::map<std::string, std::string>> segment_quality_text;
 };
 
@@ -52,7 +58,7 @@ class StatusBoard {
     const std::scoped_lock lock(mutex_);
     latest_.swap(next);
   }
-  // Null until the state is loaded.
+  // Null until there is something to show.
   [[nodiscard]] std::shared_ptr<const Status> Latest() const {
     const std::scoped_lock lock(mutex_);
     return latest_;

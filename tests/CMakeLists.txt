@@ -39,7 +39,7 @@ endif()
 # Of only the code that reads input, since an instrumented build of all would take long.
 file(GLOB fuzzed ../config/*.cc ../core/comparable.cc ../core/curve/bins.cc ../core/decision/limits.cc
   ../core/decision/cuts.cc ../core/event.cc ../core/time.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
-  ../daemon/files/record_file.cc ../daemon/files/spelling.cc ../daemon/log.cc ../daemon/text/printable.cc)
+  ../daemon/files/record_file.cc ../daemon/files/*spelling.cc ../daemon/log.cc ../daemon/text/printable.cc)
 if(CUTOFFD_FUZZER)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc ${fuzzed})
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)

@@ -146,7 +146,7 @@ void Alerts::Advance(History& history, const Sources& sources, Time limit) {
   if (!cursor_ && !due) return;
   // The clock goes back only to leave a wall clock that was wrong.
   Time& cursor = *(cursor_ = cursor_ ? *cursor_ : steps_.begin()->first);
-  if (cursor > history.Clock() + kDay && steps_.size() < kMaxWaitingSteps / 2) {
+  if (cursor > history.Clock() + kMaxClockSkew && steps_.size() < kMaxWaitingSteps / 2) {
     cursor = looked_at_ = FloorTo(history.Clock(), kStep);
   }
 

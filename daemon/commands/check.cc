@@ -4,7 +4,9 @@
 #include "config/load.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
+#include "daemon/http/access.h"
 #include "daemon/kafka/source.h"
+#include "daemon/log.h"
 #include "daemon/setup/preview.h"
 
 namespace cutoffd {
@@ -12,6 +14,12 @@ namespace cutoffd {
 void CheckCommand(const CheckOptions& options) {
   const Settings settings = LoadSettings(options.config);
   if (settings.kafka) kafka::Source::Check(settings);
+  try {
+    std::ignore = http::Access(settings.access);
+  } catch (const UsageError& error) {
+    // A config is often checked far from its secrets.
+    log::Warning("`run` would refuse this here: {}", error.what());
+  }
   if (options.sample > 0 && !settings.kafka)
     throw UsageError(
         "--sample reads topics, so the config needs `kafka`. For files, try `replay`.");

@@ -44,7 +44,7 @@ void Perform(const std::stop_token& stop, Story story, Traffic& traffic, const S
     const Time now = story.ClockAt(Now::Read()).wall;
     while (const std::optional<Payment> payment = traffic.Next(now)) Send(*payment, {}, producer);
     producer.Flush();
-    if (const auto status = service.Board().Latest()) {
+    if (const auto status = service.Board().Latest(); status && !status->monitors.empty()) {
       if (const std::string text = story.Tell(status->monitors[0], service.Url()); !text.empty())
         PrintResult(text);
     }

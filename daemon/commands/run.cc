@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include "config/error.h"
 #include "config/load.h"
 #include "daemon/commands/commands.h"
@@ -9,7 +11,20 @@
 
 namespace cutoffd {
 
+namespace {
+
+// The store keeps all its files open, and HTTP clients must not use up what is left.
+void AllowAllFiles() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace
+
 void RunCommand(const std::string& config) {
+  AllowAllFiles();
   HoldSignals();
   log::ShowTimes();
   Service service([&] {

@@ -64,7 +64,7 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     return Field{fields.Add(path, need, kind), path.text};
   };
   const auto stream = [&](const StreamSettings& settings, Need need, Need timestamp) {
-    Stream made{.id = field(settings.id, need),
+    Stream made{.id = field(settings.id, need, Kind::kId),
                 .timestamp = field(settings.timestamp, timestamp, Kind::kTime)};
     for (const auto& [path, values] : settings.where) {
       made.where.push_back({field(path, need), values});

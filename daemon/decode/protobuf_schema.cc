@@ -8,15 +8,18 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <set>
 
 #include "config/error.h"
 #include "config/small_file.h"
+#include "daemon/log.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {
 
+namespace fs = std::filesystem;
 namespace pb = google::protobuf;
 
 class FirstError final : public pb::io::ErrorCollector, public pb::DescriptorPool::ErrorCollector {
@@ -39,12 +42,15 @@ class FirstError final : public pb::io::ErrorCollector, public pb::DescriptorPoo
 }
 
 // Protobuf's parser recurses without a limit.
-bool IsTooDeep(std::string_view text) {
-  int depth = 0;
-  return std::ranges::any_of(text, [&](char c) {
-    depth = std::max(depth + (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0), 0);
-    return depth > kMaxNesting;
-  });
+bool IsTooDeep(const std::string& text) {
+  pb::io::ArrayInputStream in(text.data(), static_cast<int>(text.size()));
+  FirstError ignored;
+  pb::io::Tokenizer tokens(&in, &ignored);
+  for (int depth = 0; tokens.Next();) {
+    if (tokens.current().text == "{" && ++depth > kMaxNesting) return true;
+    if (tokens.current().text == "}" && depth > 0) --depth;
+  }
+  return false;
 }
 
 pb::FileDescriptorProto Parse(const SchemaText& schema) {
@@ -78,14 +84,28 @@ void Build(const pb::FileDescriptorProto& file, pb::DescriptorPool& pool) {
   if (pool.BuildFileCollectingErrors(file, &error) == nullptr) Refuse(file.name(), error.text);
 }
 
-void ReadWithImports(const std::filesystem::path& root, const std::string& name, SchemaTexts& texts,
+// An import is named from the root of its tree, which is the file's folder or one above it.
+std::optional<fs::path> FindImport(fs::path folder, const std::string& import) {
+  for (; !fs::exists(folder / import); folder = folder.parent_path()) {
+    if (folder == folder.parent_path()) return std::nullopt;
+  }
+  return folder / import;
+}
+
+void ReadWithImports(const fs::path& path, const std::string& name, SchemaTexts& texts,
                      std::set<std::string>& seen) {
   if (!seen.insert(name).second) return;
   if (seen.size() > kMaxSchemaFiles) Refuse(name, "there are too many imports");
-  SchemaText schema{name, ReadSmallFile(root / name)};
+  SchemaText schema{name, ReadSmallFile(path)};
   const pb::FileDescriptorProto file = Parse(schema);
   for (const std::string& import : file.dependency()) {
-    if (std::filesystem::exists(root / import)) ReadWithImports(root, import, texts, seen);
+    if (const auto found = FindImport(fs::absolute(path).parent_path(), import)) {
+      ReadWithImports(*found, import, texts, seen);
+    } else if (!import.starts_with("google/") && !import.starts_with("confluent/")) {
+      log::Warning(
+          "{} imports {}, which is in no folder above it; fields within its types cannot be read",
+          path.string(), Printable(import));
+    }
   }
   texts.push_back(std::move(schema));
 }
@@ -95,8 +115,7 @@ void ReadWithImports(const std::filesystem::path& root, const std::string& name,
 SchemaTexts ReadProtoFiles(const std::string& path) {
   SchemaTexts texts;
   std::set<std::string> seen;
-  ReadWithImports(std::filesystem::path(path).parent_path(), std::filesystem::path(path).filename(),
-                  texts, seen);
+  ReadWithImports(path, fs::path(path).filename(), texts, seen);
   return texts;
 }
 

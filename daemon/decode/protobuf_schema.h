@@ -6,7 +6,7 @@
 
 namespace cutoffd {
 
-// A .proto file, after those of its imports that are in its folder.
+// A .proto file, after those of its imports that are found from its folder or one above.
 [[nodiscard]] SchemaTexts ReadProtoFiles(const std::string& path);
 
 // Builds the files, each as .proto text or as a descriptor in base64, and gives the last. An import

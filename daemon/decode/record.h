@@ -47,7 +47,7 @@ class FieldTable {
     kRequired,  // or is of no use.
   };
   // It tells which other spellings a file may have, and whether Protobuf's unsent zero is a value.
-  enum class Kind : uint8_t { kText, kNumber, kOptionalNumber, kTime };
+  enum class Kind : uint8_t { kText, kId, kNumber, kOptionalNumber, kTime };
   struct Field {
     FieldPath path;
     Need need;

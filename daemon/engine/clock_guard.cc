@@ -16,7 +16,8 @@ Now ClockGuard::Check(const Now& reading, Time newest_score, Time stored_clock) 
         "right to",
         FormatTime(reading.wall), FormatTime(expected));
   }
-  return last_.emplace(doubted ? Now{expected, reading.uptime, reading.wall} : reading);
+  const bool adrift = reading.wall < expected && (!last_ || last_->adrift);
+  return last_.emplace(doubted ? Now{expected, reading.uptime, reading.wall, adrift} : reading);
 }
 
 }  // namespace cutoffd

@@ -22,6 +22,8 @@ Engine::Engine(const std::filesystem::path& dir, rocksdb::Env* disk) : store_(di
   for (const auto& [monitor, record] : store_.EveryMonitors(kKeptUntilRecord)) {
     kept_until_[monitor] = ByteReader(record).Instant();
   }
+  // A crash may have cut an Erase short.
+  store_.DropLedgers([&](const std::string& monitor) { return !HasState(monitor); });
 }
 
 Engine::~Engine() { store_.Tables().StopCompactions(); }

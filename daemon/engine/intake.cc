@@ -1,5 +1,7 @@
 #include "daemon/engine/intake.h"
 
+#include "daemon/log.h"
+
 namespace cutoffd {
 namespace {
 
@@ -23,6 +25,13 @@ void Intake::Configure(const MonitorSettings& settings, const Now& now) {
   Invariant(batch_.Events().empty(), "events are applied under the config that decoded them");
   settings_ = settings;
   monitor_.Configure(settings.spec, now.wall);
+  if (const auto time = monitor_.GetRetention().ShrinksAt();
+      time && GetHistory().Extent().end != Time()) {
+    log::Warning(
+        "monitor '{}' needs less history than it did. The rest is deleted once its data reaches "
+        "{}, unless the change is undone",
+        settings.spec.name, FormatTime(*time));
+  }
   progress_ = {};
   SetNow(now);
 }
@@ -99,7 +108,7 @@ std::optional<SortedFile> Intake::Prepare(StateChanges& changes) {
     out.Unsigned(bookmark.last_hash);
   }
   changes[std::string(kOffsetsRecord)] = {StateChange::Kind::kPut, std::move(record)};
-  return ledger_.Prepare(mark, monitor_.IdRetention(), changes);
+  return ledger_.Prepare(mark, monitor_.GetRetention().OfIds(), changes);
 }
 
 }  // namespace cutoffd

@@ -46,6 +46,10 @@ class Intake {
   [[nodiscard]] Bookmarks& GetBookmarks() { return bookmarks_; }
   void SetNow(const Now& now);
 
+  // Whether the event may look `future` only because the clock is wrong. It should then wait.
+  [[nodiscard]] bool IsTooEarlyFor(const Event& event) const {
+    return now_.adrift && IsFuture(event.time, now_.wall);
+  }
   // Accepts the event, or gives the reason not to: `future` or `expired`.
   [[nodiscard]] std::optional<Rejection> Offer(Progress::Track track, const Event& event,
                                                std::string_view segment_values);

@@ -79,53 +79,85 @@ void TopicFeed::SkipTo(int32_t partition, int64_t offset) {
 }
 
 void TopicFeed::Rewind(int32_t partition) {
-  for (const Cursor& cursor : cursors_[partition]) *cursor.bookmark = {};
+  for (Cursor& cursor : cursors_[partition]) {
+    *cursor.bookmark = {};
+    cursor.unchecked = false;
+  }
 }
 
-int64_t TopicFeed::StartOffset(int32_t partition, int64_t first) const {
-  const auto start = [&](const Cursor& cursor) {
-    return cursor.bookmark->last >= first ? cursor.bookmark->last : cursor.bookmark->next;
-  };
-  return start(std::ranges::min(cursors_[partition], {}, start));
+std::optional<std::pair<int64_t, int64_t>> TopicFeed::ReadUpTo(int32_t partition) const {
+  std::optional<std::pair<int64_t, int64_t>> range;
+  for (const Cursor& cursor : cursors_[partition]) {
+    const int64_t next = cursor.bookmark->next;
+    if (next == kEarliest) continue;
+    const auto [least, most] = range.value_or(std::pair(next, next));
+    range = {std::min(least, next), std::max(most, next)};
+  }
+  return range;
+}
+
+int64_t TopicFeed::Begin(int32_t partition, int64_t first) {
+  int64_t last = INT64_MAX;
+  for (Cursor& cursor : cursors_[partition]) {
+    cursor.unchecked = cursor.bookmark->last >= first;
+    last = std::min(last, cursor.bookmark->last);
+  }
+  // Only a real offset is refused when it has been deleted, and so shows a loss.
+  return ReadUpTo(partition) ? std::max(last, first) : kEarliest;
+}
+
+TopicFeed::Outcome TopicFeed::TakeEnd(int32_t partition, int64_t offset) {
+  if (std::ranges::any_of(cursors_[partition], &Cursor::unchecked)) return Outcome::kReplaced;
+  SkipTo(partition, offset);
+  return Outcome::kTaken;
 }
 
 TopicFeed::Outcome TopicFeed::Take(int32_t partition, const Message& message) {
   const uint32_t hash = Key::Of(message.payload.value_or("")).words[0];
-  for (const Cursor& cursor : cursors_[partition]) {
-    if (cursor.bookmark->last == message.offset && cursor.bookmark->last_hash != hash)
+  for (Cursor& cursor : cursors_[partition]) {
+    const auto [next, last, last_hash] = *cursor.bookmark;
+    if (message.offset < last) continue;
+    // No record lay between the last and the next.
+    if (message.offset == last ? hash != last_hash : cursor.unchecked || message.offset < next)
       return Outcome::kReplaced;
+    cursor.unchecked = false;
   }
-  if (!message.payload) {
-    SkipTo(partition, message.offset + 1);
-    return Outcome::kTaken;
-  }
-  const std::optional<Fault> unreadable = parser_.Read(message, record_);
-  if (parser_.IsHeld()) return Outcome::kHeld;
+
+  const std::optional<Fault> unreadable =
+      message.payload ? parser_.Read(message, record_) : std::nullopt;
+  if (message.payload && parser_.IsHeld()) return Outcome::kHeld;
   for (size_t i = 0; i < readers_.size(); ++i) {
     const Cursor& cursor = cursors_[partition][i];
     if (message.offset < cursor.bookmark->next) continue;
+    if (message.payload && !Offer(readers_[i], cursor.track, partition, message.offset, unreadable))
+      return Outcome::kHeld;
     *cursor.bookmark = {message.offset + 1, message.offset, hash};
-
-    Intake& intake = *readers_[i].intake;
-    std::optional<Fault> fault = unreadable;
-    if (!fault) {
-      const Decoded& decoded = readers_[i].decoder.Decode(record_);
-      fault = decoded.fault;
-      for (const Event& event : decoded.events) {
-        const auto refusal = intake.Offer(cursor.track, event, decoded.ValuesOf(event));
-        if (refusal && !fault)
-          fault = Fault{.reason = *refusal, .time = event.time, .of_label = !event.IsScore()};
-      }
-    }
-    if (!fault) continue;
-    intake.NoteRejection(fault->time, fault->of_label || !readers_[i].carries_scores);
-    if (intake.Reject(topic_, fault->reason)) {
-      log::Warning("monitor '{}' rejected {} partition {} offset {} as {}",
-                   intake.GetSettings().spec.name, topic_, partition, message.offset,
-                   fault->Describe());
-    }
   }
   return Outcome::kTaken;
+}
+
+bool TopicFeed::Offer(Subscriber& reader, Progress::Track track, int32_t partition, int64_t offset,
+                      std::optional<Fault> fault) {
+  Intake& intake = *reader.intake;
+  if (!fault) {
+    const Decoded& decoded = reader.decoder.Decode(record_);
+    if (std::ranges::any_of(decoded.events,
+                            [&](const Event& e) { return intake.IsTooEarlyFor(e); }))
+      return false;
+    fault = decoded.fault;
+    for (const Event& event : decoded.events) {
+      const auto refusal = intake.Offer(track, event, decoded.ValuesOf(event));
+      if (refusal && !fault)
+        fault = Fault{.reason = *refusal, .time = event.time, .of_label = !event.IsScore()};
+    }
+  }
+  if (!fault) return true;
+  intake.NoteRejection(fault->time, fault->of_label || !reader.carries_scores);
+  if (intake.Reject(topic_, fault->reason)) {
+    log::Warning("monitor '{}' rejected {} partition {} offset {} as {}",
+                 intake.GetSettings().spec.name, topic_, partition, offset, fault->Describe());
+  }
+  return true;
 }
 
 }  // namespace cutoffd

@@ -31,16 +31,22 @@ class TopicFeed {
   [[nodiscard]] std::optional<Time> Position(int32_t partition) const;
   void SetBacklog(int32_t partition, bool backlog);
 
-  // Where to start fetching: at the last record taken, so that Take can check it, if that is not
-  // before `first`.
-  [[nodiscard]] int64_t StartOffset(int32_t partition, int64_t first) const;
+  // The least and the greatest next offset, among the monitors that have one.
+  [[nodiscard]] std::optional<std::pair<int64_t, int64_t>> ReadUpTo(int32_t partition) const;
+
+  // Gives the offset to fetch from: that of the last record taken, unless it is before `first`.
+  // That record must then come again, to show that the partition is still the one that was read.
+  [[nodiscard]] int64_t Begin(int32_t partition, int64_t first);
+
   enum class Outcome : uint8_t {
     kTaken,
-    kReplaced,  // It is not the record that a monitor last took at its offset.
-    kHeld,      // Its schema has not come. Offer it again once the parser MayRetry.
+    kReplaced,  // The partition is not the one that was read before.
+    kHeld,      // It waits for its schema, or for the clock to be set. Offer it again in a while.
   };
   Outcome Take(int32_t partition, const Message& message);
-  [[nodiscard]] MessageReader& Parser() { return parser_; }
+  // The partition has nothing more below `offset`.
+  Outcome TakeEnd(int32_t partition, int64_t offset);
+  [[nodiscard]] const MessageReader& Parser() const { return parser_; }
   // Notes that no record below `offset` is still to come.
   void SkipTo(int32_t partition, int64_t offset);
   // Has the partition read again from its start. The ledger absorbs the repeats.
@@ -55,6 +61,7 @@ class TopicFeed {
   struct Cursor {
     Progress::Track track;
     Bookmark* bookmark;
+    bool unchecked = false;  // Its last record has yet to come again.
   };
 
   TopicFeed(std::string topic, const Encoding& encoding, const RegistrySettings& registry,
@@ -62,6 +69,10 @@ class TopicFeed {
   [[nodiscard]] static std::vector<Subscriber> ReadersOf(
       const std::string& topic, std::span<const std::unique_ptr<Intake>> intakes,
       FieldTable& fields);
+
+  // False if the record must wait.
+  bool Offer(Subscriber& reader, Progress::Track track, int32_t partition, int64_t offset,
+             std::optional<Fault> fault);
 
   std::string topic_;
   FieldTable fields_;

@@ -13,19 +13,13 @@
 #include "core/spec.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
+#include "daemon/files/spelling.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {
 namespace {
 
 constexpr size_t kLabelValuesListed = 10;
-
-// As pandas, R, SQL and spreadsheets write "no value". `text` is Comparable.
-bool IsBlank(std::string_view text) {
-  constexpr std::array<std::string_view, 7> kBlanks = {"",     "nan",  "na", "n/a",
-                                                       "#n/a", "null", "\\n"};
-  return std::ranges::count(kBlanks, text) > 0;
-}
 
 class RowReader {
  public:
@@ -46,7 +40,7 @@ class RowReader {
   std::optional<Fault> Read(const Record& record, LabeledRows& rows) {
     const std::optional<double> score = ParseNumber(record.values[score_]);
     if (!score) {
-      unreadable_scores_ += IsBlank(Comparable(record.values[score_])) ? 0 : 1;
+      unreadable_scores_ += record.values[score_].empty() ? 0 : 1;
       return Fault{Rejection::kBadScore, columns_->score, record.values[score_]};
     }
     const std::optional<bool> positive = ClassOf(record.values[label_]);
@@ -103,7 +97,7 @@ class RowReader {
     if (const auto known = known_.find(text); known != known_.end()) return known->second;
     const std::string label = Comparable(text);
     std::optional<bool> positive = std::ranges::count(classes_.positive, label) > 0;
-    if (!*positive && IsBlank(label)) {
+    if (!*positive && IsNoValue(label)) {
       positive.reset();
     } else if (labels_seen_.size() < kLabelValuesListed) {
       labels_seen_.insert(Printable(label));

@@ -74,12 +74,16 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
     scrape.Add("cutoffd_topic_lacks_schema", "Whether a partition waits for the schema registry.",
                labels, topic.lacks_schema);
     if (topic.lag_records) {
-      scrape.AddCount("cutoffd_consumer_lag_records", "Committed records not yet read.", labels,
+      scrape.AddCount("cutoffd_consumer_lag_records",
+                      "Records not yet read, those behind an open transaction included.", labels,
                       *topic.lag_records);
     }
     scrape.AddCount("cutoffd_lost_records_total",
-                    "Offsets that Kafka deleted before they were read, and damaged batches.",
-                    labels, topic.lost_records);
+                    "Offsets that Kafka deleted before they were read.", labels,
+                    topic.losses.records);
+    scrape.AddCount("cutoffd_rewinds_total",
+                    "Partitions that were read again, since they were cut or made anew.", labels,
+                    topic.losses.rewinds);
   }
 }
 
@@ -92,7 +96,9 @@ std::string MetricsText(const Status* status) {
     AddDaemonMetrics(scrape, *status);
     for (const MonitorReport& monitor : status->monitors) AddMonitorMetrics(scrape, monitor);
   }
-  return status != nullptr ? scrape.Text(*status->segment_quality_text) : scrape.Text({});
+  return status != nullptr && status->segment_quality_text
+             ? scrape.Text(*status->segment_quality_text)
+             : scrape.Text({});
 }
 
 }  // namespace cutoffd

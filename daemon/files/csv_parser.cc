@@ -31,19 +31,32 @@ bool CsvParser::Feed(std::string_view text) {
     if (at >= plain_until) plain_until = std::min(text.find('"', at), text.size());
     const size_t end = std::min(text.find('\n', at), text.size());
     const bool whole = between_rows_ && end < plain_until && end - at <= kMaxRecordBytes;
-    if (!whole || !Split(text.substr(at, end - at))) {
-      const std::string_view line = text.substr(at, end + 1 - at);
-      between_rows_ = false;
-      const size_t parsed =
-          csv_parse(parser_.get(), line.data(), line.size(), EndCell, EndRow, this);
-      if (failure_) std::rethrow_exception(failure_);
-      if (parsed != line.size() || csv_get_buffer_size(parser_.get()) > kRunawayCellBytes)
-        return false;
-      between_rows_ = between_rows_ && line.ends_with('\n');
-    }
+    if ((!whole || !Split(text.substr(at, end - at))) && !Parse(text.substr(at, end + 1 - at)))
+      return false;
     at = end + 1;
   }
   return true;
+}
+
+bool CsvParser::Parse(std::string_view line) {
+  const bool ended = line.ends_with('\n');
+  if (std::exchange(between_rows_, false) || !first_line_.empty()) first_line_ += line;
+  const size_t parsed = csv_parse(parser_.get(), line.data(), line.size(), EndCell, EndRow, this);
+  if (failure_) std::rethrow_exception(failure_);
+  between_rows_ = between_rows_ && ended;
+
+  // After a cell such as `"Best" Shop`, libcsv would take the rows up to the next quote for more of
+  // it. But quotes that pair off leave none open, so they are only text.
+  if (ended && !between_rows_ && !first_line_.empty() &&
+      std::ranges::count(first_line_, '"') % 2 == 0 &&
+      Split(std::string_view(first_line_).substr(0, first_line_.size() - 1))) {
+    csv_fini(parser_.get(), nullptr, nullptr, nullptr);
+    text_.clear();
+    ends_.clear();
+    between_rows_ = true;
+  }
+  if (ended || first_line_.size() > kMaxRecordBytes) first_line_.clear();
+  return parsed == line.size() && csv_get_buffer_size(parser_.get()) <= kRunawayCellBytes;
 }
 
 bool CsvParser::Split(std::string_view line) {

@@ -36,6 +36,8 @@ class CsvParser {
  private:
   // False if it is not one row after all.
   bool Split(std::string_view line);
+  // Gives libcsv a line, or as much of one as has come.
+  [[nodiscard]] bool Parse(std::string_view line);
   static void EndCell(void* data, size_t size, void* self);
   static void EndRow(int terminator, void* self);
 
@@ -49,6 +51,7 @@ class CsvParser {
   int64_t line_ = 1;
   bool after_return_ = false;
   bool between_rows_ = true;
+  std::string first_line_;  // Of the row that libcsv is in, while that line lasts.
   std::exception_ptr failure_;
 };
 

@@ -50,6 +50,20 @@ std::vector<size_t> ColumnsNamed(const FieldPath& path, std::span<const std::str
   return exact.empty() ? alike : exact;
 }
 
+Header HeaderOf(char separator, const CsvParser::Row& row, const FieldTable& fields) {
+  Header header{separator, row.line, {row.cells.begin(), row.cells.end()}};
+  for (const FieldTable::Field& field : fields.Fields())
+    header.columns.push_back(ColumnsNamed(field.path, header.names));
+  return header;
+}
+
+// Files that were joined end to end repeat their header, perhaps in another order.
+bool Repeats(const Header& header, std::span<const std::string_view> cells) {
+  return cells.size() == header.names.size() &&
+         std::ranges::count(header.names, cells.back()) > 0 &&
+         std::is_permutation(cells.begin(), cells.end(), header.names.begin());
+}
+
 // The row, under the separator, that names the most fields.
 Header FindHeader(std::string_view head, const FieldTable& fields) {
   Header best;
@@ -57,10 +71,7 @@ Header FindHeader(std::string_view head, const FieldTable& fields) {
     int rows = 0;
     CsvParser parser(separator, [&](const CsvParser::Row& row) {
       if (++rows > kRowsSearchedForHeader) return;
-      Header header{separator, row.line, {row.cells.begin(), row.cells.end()}};
-      for (const FieldTable::Field& field : fields.Fields()) {
-        header.columns.push_back(ColumnsNamed(field.path, header.names));
-      }
+      Header header = HeaderOf(separator, row, fields);
       const bool better = header.Merit().first > 0 || rows == 1;
       if (best.line == 0 || (better && header.Merit() > best.Merit())) best = std::move(header);
     });
@@ -113,13 +124,16 @@ std::vector<FieldPath> ListColumns(const InputFile& file) {
 }
 
 void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& visit) {
-  const Header header = FindHeader(file.Head(), fields);
+  Header header = FindHeader(file.Head(), fields);
   CheckColumns(file, header, fields);
 
   Record record{.values = std::vector<std::string_view>(header.columns.size())};
   CsvParser parser(header.separator, [&](const CsvParser::Row& row) {
-    // Files that were joined end to end repeat their header.
-    if (row.line <= header.line || std::ranges::equal(row.cells, header.names)) return;
+    if (row.line <= header.line) return;
+    if (Repeats(header, row.cells)) {
+      header = HeaderOf(header.separator, row, fields);
+      return;
+    }
     std::span<const std::string_view> cells = row.cells;
     while (cells.size() > header.names.size() && cells.back().empty()) {
       cells = cells.first(cells.size() - 1);

@@ -68,9 +68,10 @@ bool IsJsonLines(const InputFile& file) {
 
 void ReadRecords(InputFile& file, const FieldTable& fields, const RecordVisitor& visit) {
   if (IsBlank(file)) return;
-  Respeller respeller(file.Name(), fields, visit);
-  (IsJsonLines(file) ? ReadJsonLines : ReadCsv)(
-      file, fields, [&](const FileRecord& read) { respeller.Take(read); });
+  const bool is_csv = !IsJsonLines(file);
+  Respeller respeller(file.Name(), is_csv, fields, visit);
+  (is_csv ? ReadCsv : ReadJsonLines)(file, fields,
+                                     [&](const FileRecord& read) { respeller.Take(read); });
   respeller.Finish();
 }
 

@@ -4,17 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "daemon/files/date_spelling.h"
+#include "daemon/files/number_spelling.h"
 #include "daemon/files/record_file.h"
 
 namespace cutoffd {
 
-// Respells the numbers and dates of a file as the decoders read them: "1.234,5" as "1234.5", and
-// "31/12/2026" as "2026-12-31". The file's first rows tell what an ambiguous one means. If they do
-// not, it throws a UsageError.
+// Whether it is "no value" as pandas, R, SQL and spreadsheets write that.
+[[nodiscard]] bool IsNoValue(std::string_view cell);
+
+// Respells the numbers, dates and ids of a file as the decoders read them. The file's first rows
+// tell what an ambiguous one means. If they do not, or a spreadsheet has spoiled it, this throws a
+// UsageError.
 class Respeller {
  public:
   // Records go on to `visit`, the first ones late.
-  Respeller(std::string file, const FieldTable& fields, const RecordVisitor& visit);
+  Respeller(std::string file, bool is_csv, const FieldTable& fields, const RecordVisitor& visit);
 
   void Take(const FileRecord& read);
   void Finish();
@@ -24,11 +29,9 @@ class Respeller {
   struct Column {
     FieldTable::Slot slot = 0;
     std::string name;
-    bool is_time = false;
-    bool decimal_point = false;
-    bool decimal_comma = false;
-    bool day_first = false;
-    bool month_first = false;
+    FieldTable::Kind kind = FieldTable::Kind::kText;
+    NumberSpelling numbers;
+    DateSpelling dates;
     std::string text;  // Of its latest cell, respelled.
   };
   struct Early {
@@ -38,10 +41,10 @@ class Respeller {
   };
 
   void Pass(const FileRecord& read);
-  [[nodiscard]] std::string_view Number(Column& column, std::string_view cell, int64_t line) const;
-  [[nodiscard]] std::string_view Date(Column& column, std::string_view cell, int64_t line) const;
+  [[nodiscard]] std::string_view Plain(Column& column, std::string_view cell, int64_t line) const;
 
   std::string file_;
+  bool is_csv_;
   const RecordVisitor* visit_;
   std::vector<Column> columns_;
   std::deque<Early> early_;

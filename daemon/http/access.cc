@@ -27,10 +27,11 @@ void Check(int result, const std::string& file) {
 
 Access::Access(const AccessSettings& settings) {
   if (!settings.bearer_token_file.empty())
-    logins_.push_back({"Bearer", ReadSecret(settings.bearer_token_file)});
+    logins_.push_back({"Bearer", ReadSecret(settings.bearer_token_file, "http.bearer_token_file")});
   if (!settings.username.empty())
     logins_.push_back({"Basic", absl::Base64Escape(settings.username + ':' +
-                                                   ReadSecret(settings.password_file))});
+                                                   ReadSecret(settings.password_file,
+                                                              "http.basic_auth.password_file"))});
   if (settings.certificate_file.empty()) return;
   tls_.reset(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX_set_min_proto_version(Tls(), TLS1_2_VERSION);

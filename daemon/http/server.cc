@@ -13,10 +13,10 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
-#include <deque>
+#include <algorithm>
 #include <optional>
-#include <ranges>
 #include <thread>
+#include <vector>
 
 #include "daemon/log.h"
 
@@ -27,8 +27,12 @@ namespace asio = boost::asio;
 namespace beast = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
 
-constexpr size_t kMaxConnections = 128;
+constexpr size_t kMaxConnections = 512;
+// A connection that is not this quiet keeps its place, so that its request has time to come.
+constexpr auto kGrace = std::chrono::seconds(1);
+constexpr size_t kAnswersAlwaysHeld = 4;
 constexpr size_t kMaxBytesHeld = 64 << 20;
 constexpr size_t kMaxSlowRequests = 16;
 constexpr auto kDeadline = std::chrono::seconds(30);
@@ -96,7 +100,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
                          });
   }
 
-  [[nodiscard]] size_t BytesHeld() const { return socket_.is_open() ? response_.body().size() : 0; }
+  [[nodiscard]] bool IsOpen() const { return socket_.is_open(); }
+  [[nodiscard]] size_t BytesHeld() const { return response_.body().size(); }
+  // When it was accepted, or last took some of its answer. Never, while it waits for us.
+  [[nodiscard]] Clock::time_point QuietSince() const { return quiet_since_; }
 
   void Close() {
     error_code ignored;
@@ -123,6 +130,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       response_.set(beast::field::allow, "GET, HEAD");
       return Respond({.status = 405, .body = "Only GET and HEAD are served.\n"});
     }
+    quiet_since_ = Clock::time_point::max();
     dispatcher_->Dispatch(
         std::string(request.target()),
         [self = shared_from_this()](Response answer) { self->Respond(std::move(answer)); });
@@ -136,10 +144,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.keep_alive(false);
     response_.content_length(answer.body.size());
     if (parser_.get().method() != beast::verb::head) response_.body() = std::move(answer.body);
+    Write();
     responding_();
-    const std::function<void(error_code, size_t)> done = [self = shared_from_this()](error_code,
-                                                                                     size_t) {};
-    OnStream([&](auto& stream) { beast::async_write(stream, response_, done); });
+  }
+
+  void Write() {
+    quiet_since_ = Clock::now();
+    const std::function<void(error_code, size_t)> go_on = [self = shared_from_this()](
+                                                              error_code error, size_t) {
+      if (!error && !self->serializer_.is_done()) self->Write();
+    };
+    OnStream([&](auto& stream) { beast::async_write_some(stream, serializer_, go_on); });
   }
 
   tcp::socket socket_;
@@ -151,6 +166,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_;
   beast::request_parser<beast::empty_body> parser_;
   beast::response<beast::string_body> response_;
+  beast::response_serializer<beast::string_body> serializer_{response_};
+  Clock::time_point quiet_since_ = Clock::now();
 };
 
 }  // namespace
@@ -188,39 +205,50 @@ class Server::Impl {
   }
 
  private:
+  // The quietest last.
+  std::vector<std::shared_ptr<Connection>> Open() {
+    std::vector<std::shared_ptr<Connection>> open;
+    std::erase_if(open_, [&](const auto& weak) {
+      const auto connection = weak.lock();
+      if (!connection || !connection->IsOpen()) return true;
+      open.push_back(connection);
+      return false;
+    });
+    std::ranges::sort(open, std::greater(), &Connection::QuietSince);
+    return open;
+  }
+
   void Accept() {
+    if (const auto open = Open(); open.size() >= kMaxConnections) {
+      // The quietest makes room, so that idle clients cannot keep a scraper out.
+      if (open.back()->QuietSince() > Clock::now() - kGrace) return AcceptLater();
+      open.back()->Close();
+    }
     acceptor_.async_accept([this](error_code error, tcp::socket socket) {
-      if (!error) {
-        Admit(std::make_shared<Connection>(std::move(socket), access_, dispatcher_,
-                                           [this] { Shed(); }));
-        return Accept();
-      }
       // Most likely out of file descriptors. Trying again at once would spin.
-      pause_.expires_after(std::chrono::milliseconds(100));
-      pause_.async_wait([this](error_code) { Accept(); });
+      if (error) return AcceptLater();
+      const auto connection =
+          std::make_shared<Connection>(std::move(socket), access_, dispatcher_, [this] { Shed(); });
+      open_.push_back(connection);
+      connection->Start();
+      Accept();
     });
   }
 
-  // Clients that are slow to read must not hold much memory, so the oldest of them are closed.
-  void Shed() {
-    size_t held = 0;
-    for (const auto& weak : std::views::reverse(open_)) {
-      const auto connection = weak.lock();
-      if (!connection || connection->BytesHeld() == 0) continue;
-      if (held > kMaxBytesHeld) connection->Close();
-      held += connection->BytesHeld();
-    }
+  void AcceptLater() {
+    pause_.expires_after(std::chrono::milliseconds(50));
+    pause_.async_wait([this](error_code) { Accept(); });
   }
 
-  // The oldest connection makes room, so that idle clients cannot keep a scraper out.
-  void Admit(const std::shared_ptr<Connection>& connection) {
-    std::erase_if(open_, [](const auto& weak) { return weak.expired(); });
-    if (open_.size() == kMaxConnections) {
-      open_.front().lock()->Close();
-      open_.pop_front();
+  // Clients that do not read their answers must not hold much memory.
+  void Shed() {
+    size_t bytes = 0;
+    size_t answers = 0;
+    for (const auto& connection : Open()) {
+      if (connection->BytesHeld() == 0) continue;
+      if (++answers > kAnswersAlwaysHeld && bytes > kMaxBytesHeld) connection->Close();
+      bytes += connection->BytesHeld();
     }
-    open_.push_back(connection);
-    connection->Start();
   }
 
   asio::io_context context_;
@@ -228,7 +256,7 @@ class Server::Impl {
   Dispatcher dispatcher_;
   tcp::acceptor acceptor_{context_};
   asio::steady_timer pause_{context_};
-  std::deque<std::weak_ptr<Connection>> open_;
+  std::vector<std::weak_ptr<Connection>> open_;
   std::string url_;
   std::jthread thread_;
 };

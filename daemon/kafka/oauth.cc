@@ -28,7 +28,7 @@ std::optional<double> ExpiryOf(const std::string& token) {
 void Refresh(rd_kafka_t* client, const char* /*config*/, void* opaque) {
   const std::string& file = *static_cast<const std::string*>(opaque);
   try {
-    const std::string token = ReadSecret(file);
+    const std::string token = ReadSecret(file, "kafka.oauth_token_file");
     const double now = UnixSeconds(Now::Read().wall);
     // librdkafka asks again after four fifths of the time that is left.
     const double until = std::min(ExpiryOf(token).value_or(HUGE_VAL), now + 75);
@@ -40,7 +40,7 @@ void Refresh(rd_kafka_t* client, const char* /*config*/, void* opaque) {
       throw std::runtime_error("it does not hold a bearer token");
     }
   } catch (const std::exception& failure) {
-    log::Warning("kafka.oauth_token_file {}: {}", file, failure.what());
+    log::Warning("no OAuth token: {}", failure.what());
     rd_kafka_oauthbearer_set_token_failure(client, failure.what());
   }
 }

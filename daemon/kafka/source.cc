@@ -18,6 +18,8 @@ using std::chrono::milliseconds;
 constexpr size_t kPrefetchRecords = 48'000;
 constexpr size_t kPrefetchKibibytes = 12 << 10;
 constexpr size_t kFirstGuessOfPartitions = 8;
+// Long enough for a topic to be deleted, made again and filled, while the process is frozen.
+constexpr auto kLongAbsence = std::chrono::seconds(2);
 constexpr int kReadsPerPoll = 32;
 constexpr int64_t kLongBacklog = 2 * kPrefetchRecords;
 constexpr auto kHurryLasts = std::chrono::seconds(60);
@@ -73,11 +75,12 @@ void Source::Check(const Settings& settings) {
   }
 }
 
-Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds)
+Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds,
+               std::map<std::string, Losses>& losses)
     : settings_(std::move(settings)),
       feeds_(std::move(feeds)),
-      lost_(feeds_.size()),
-      troubles_(feeds_.size()) {
+      losses_(&losses),
+      lacks_schema_(feeds_.size()) {
   Connect(kFirstGuessOfPartitions, /*hurried=*/false);
 }
 
@@ -147,23 +150,22 @@ void Source::Follow(const ClusterView& view, Uptime now) {
     TopicFeed& feed = feeds_[i];
     const TopicView& topic = view.topics[i];
     auto& partitions = connection_->partitions[i];
-    if (const std::string& trouble = feed.Parser().Trouble();
-        trouble.empty() != troubles_[i].empty()) {
-      trouble.empty() ? log::Info("{} has its schema, and is read again", feed.Topic())
+    if (const std::string_view trouble = feed.Parser().Trouble();
+        trouble.empty() == lacks_schema_[i]) {
+      trouble.empty() ? log::Info("{} no longer waits for a schema", feed.Topic())
                       : log::Warning("{} waits, and loses nothing: {}", feed.Topic(), trouble);
-      troubles_[i] = trouble;
+      lacks_schema_[i] = !trouble.empty();
     }
-    // If a deleted topic comes back, it must be checked like any that is started.
-    if (topic.error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) partitions.clear();
     for (auto id = static_cast<int32_t>(partitions.size()); id < std::ssize(topic.ends); ++id) {
       if (id == feed.Partitions()) feed.AddPartition();
       partitions.push_back(std::make_unique<Partition>(connection_->client.get(),
-                                                       connection_->topics[i].get(), feed, id));
+                                                       connection_->topics[i].get(), feed, id,
+                                                       (*losses_)[feed.Topic()]));
     }
     for (size_t id = 0; id < partitions.size(); ++id) {
       partitions[id]->NoteEnd(id < topic.ends.size() ? topic.ends[id] : std::nullopt, view.asked_at,
                               now);
-      lost_[i] += partitions[id]->TakeLost();
+
       by_position_.push_back(partitions[id].get());
     }
     // A partition that the brokers say does not exist has no backlog. One they say nothing of may.
@@ -196,6 +198,9 @@ bool Source::Poll(Uptime now) {
   if (!view_) return false;
   Retune(*view_, now);
   Follow(*view_, now);
+  if (now - std::exchange(polled_at_, now) > kLongAbsence) {
+    for (Partition* partition : by_position_) partition->Recheck();
+  }
   awaited_ = nullptr;
   bool busy = true;
   for (int reads = 0; busy && reads < kReadsPerPoll; ++reads) busy = ReadOldest(now);
@@ -224,13 +229,13 @@ KafkaStatus Source::GetStatus() const {
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicStatus& topic =
         status.topics.emplace_back(TopicStatus{.name = feeds_[i].Topic(),
-                                               .lost_records = lost_[i],
-                                               .lacks_schema = !troubles_[i].empty()});
+                                               .losses = (*losses_)[feeds_[i].Topic()],
+                                               .lacks_schema = lacks_schema_[i]});
     if (!status.brokers_reachable) continue;
     const auto& ends = view_->topics[i].ends;
     if (ends.empty() || std::ranges::count(ends, std::optional<int64_t>()) > 0) continue;
     int64_t lag = 0;
-    for (const auto& partition : connection_->partitions[i]) lag += partition->Lag();
+    for (const auto& partition : connection_->partitions[i]) lag += partition->Unread();
     topic.lag_records = lag;
   }
   return status;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -17,7 +18,9 @@ namespace cutoffd::kafka {
 // the offsets that count are the ones in the checkpoint.
 class Source {
  public:
-  Source(KafkaSettings settings, std::vector<TopicFeed> feeds);
+  // It adds to `losses`, by topic, which must outlive it.
+  Source(KafkaSettings settings, std::vector<TopicFeed> feeds,
+         std::map<std::string, Losses>& losses);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();  // Takes a few seconds at most.
@@ -53,8 +56,9 @@ class Source {
 
   KafkaSettings settings_;
   std::vector<TopicFeed> feeds_;
-  std::vector<int64_t> lost_;  // Both for each feed.
-  std::vector<std::string> troubles_;
+  std::map<std::string, Losses>* losses_;
+  std::vector<bool> lacks_schema_;  // For each feed.
+  Uptime polled_at_;
   std::unique_ptr<Connection> connection_;
   std::shared_ptr<const ClusterView> view_;
   std::optional<Uptime> hurry_until_;

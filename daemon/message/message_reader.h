@@ -1,12 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <future>
-#include <map>
 #include <memory>
 
-#include "daemon/message/registry.h"
+#include "daemon/message/schema_cache.h"
 
 namespace cutoffd {
 
@@ -22,7 +19,7 @@ struct Message {
 class MessageReader {
  public:
   // Throws a UsageError if the encoding's schema file is bad.
-  MessageReader(Encoding encoding, RegistrySettings registry, FieldTable fields);
+  MessageReader(const Encoding& encoding, RegistrySettings registry, FieldTable fields);
 
   // The message must have a payload. If IsHeld afterwards, it was neither read nor at fault.
   [[nodiscard]] std::optional<Fault> Read(const Message& message, Record& record);
@@ -32,28 +29,14 @@ class MessageReader {
   [[nodiscard]] Format LastFormat() const { return format_; }
 
   [[nodiscard]] bool IsHeld() const { return held_; }
-  // Whether a record that was held may now be read. It asks the registry again when that is due.
-  [[nodiscard]] bool MayRetry();
-  // Why the registry has not given a schema. Empty unless it has failed to.
-  [[nodiscard]] const std::string& Trouble() const { return trouble_; }
+  [[nodiscard]] std::string_view Trouble() const { return schemas_.Trouble(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  struct Schema {
-    Format format = Format::kJson;
-    std::unique_ptr<Reader> reader;  // Null if the registry had no such schema,
-    Clock::time_point asked_at;      // when last asked.
-  };
-
   // Takes any frame off `bytes`. Null if the record names no known schema, or is held.
   [[nodiscard]] Reader* ReaderFor(const Message& message, std::string_view& bytes);
-  [[nodiscard]] Reader* Registered(std::string_view frame);
-  void Ask(std::chrono::milliseconds wait);
-  void Settle(std::optional<RegisteredSchema> found);
+  [[nodiscard]] std::optional<Fault> ReadLocalAvro(std::string_view bytes, Record& record);
   void AddKafkaFields(const Message& message, Record& record);
 
-  Encoding encoding_;
-  RegistrySettings registry_;
   FieldTable fields_;
   std::vector<FieldTable::Slot> kafka_slots_;
   std::unique_ptr<Reader> local_;
@@ -61,14 +44,9 @@ class MessageReader {
   std::string kafka_time_text_;
   std::string joined_;
 
-  std::map<std::string, Schema, std::less<>> schemas_;  // By their frame.
-  std::string awaited_;
-  std::future<std::optional<RegisteredSchema>> answer_;
-  Clock::time_point ask_at_;
-  Clock::time_point doubted_at_;
-  int unknown_in_a_row_ = 0;
+  SchemaCache schemas_;
   bool held_ = false;
-  std::string trouble_;
+  int framed_lead_ = 0;  // With a local Avro schema: how many more had a frame than had none.
 };
 
 // Calls `read` on the parser until it is no longer held. Throws if the registry fails.

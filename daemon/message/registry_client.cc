@@ -33,7 +33,7 @@ RegistryReply AskRegistry(const RegistrySettings& registry, const std::string& p
   set(CURLOPT_SSLCERT, registry.certificate_file);
   set(CURLOPT_SSLKEY, registry.key_file);
   if (!registry.token_file.empty()) {
-    set(CURLOPT_XOAUTH2_BEARER, ReadSecret(registry.token_file));
+    set(CURLOPT_XOAUTH2_BEARER, ReadSecret(registry.token_file, "schema_registry.token_file"));
     curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
   }
   RegistryReply reply;

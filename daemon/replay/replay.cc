@@ -97,9 +97,7 @@ void Replay(const MonitorSettings& monitor, const ReplayJob& job, Time wall,
     log::Warning("rejected {} record(s); the first is at {}", rejected.count, rejected.first);
   }
 
-  if (!(std::ofstream(UnfinishedMark(dir)) << monitor.spec.name << '\n' << std::flush)) {
-    throw std::runtime_error(fmt::format("cannot write {}", UnfinishedMark(dir).string()));
-  }
+  WriteDurably(UnfinishedMark(dir), monitor.spec.name + '\n');
   Play(events, engine);
 
   if (job.state_dir) engine.Checkpoint();

@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 // Reports come as often as takes a thousandth of the time, within these bounds.
-std::chrono::nanoseconds Pause(std::chrono::nanoseconds took, milliseconds longest) {
+std::chrono::nanoseconds Gap(std::chrono::nanoseconds took, milliseconds longest) {
   return std::clamp<std::chrono::nanoseconds>(1000 * took, milliseconds(250), longest);
 }
 
@@ -71,13 +71,13 @@ void Publisher::PublishIfDue(Engine& engine, const kafka::Source& source) {
     segment_text_ =
         behind ? nullptr : std::make_shared<const FamilyTexts>(SegmentQualityText(monitors));
   }
-  const bool alerted = before && !behind && LogAlerts(before->monitors, monitors);
+  const bool alerted =
+      before && !before->monitors.empty() && !behind && LogAlerts(before->monitors, monitors);
 
   const Uptime end = Now::Read().uptime;
-  next_report_ = end + Pause(end - start.uptime, milliseconds(4500));
+  next_report_ = end + Gap(end - start.uptime, milliseconds(4500));
   // Whoever is paged should find the segments and versions current too.
-  if (full || alerted)
-    next_full_report_ = full ? end + Pause(end - start.uptime, seconds(50)) : end;
+  if (full || alerted) next_full_report_ = full ? end + Gap(end - start.uptime, seconds(50)) : end;
   if (full) health_.full_report_at = start.wall;
   (full ? health_.full_report_seconds : health_.report_seconds) =
       std::chrono::duration<double>(end - start.uptime).count();
@@ -86,9 +86,9 @@ void Publisher::PublishIfDue(Engine& engine, const kafka::Source& source) {
 }
 
 void Publisher::PublishHealth() {
-  const auto before = board_.Latest();
-  if (!before) return;
-  Status status{health_, before->monitors, before->segment_quality_text};
+  Status status{health_};
+  if (const auto before = board_.Latest())
+    status = {health_, before->monitors, before->segment_quality_text};
   for (MonitorReport& monitor : status.monitors) monitor.caught_up = false;
   board_.Publish(std::move(status));
 }

@@ -1,10 +1,8 @@
 #include "daemon/service/service.h"
 
-#include <filesystem>
 #include <utility>
 
 #include "config/error.h"
-#include "daemon/http/routes.h"
 #include "daemon/log.h"
 #include "daemon/signals.h"
 #include "daemon/store/disk_full.h"
@@ -16,16 +14,6 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr milliseconds kIdleWait(200);
-// A pause ends when this much has been freed. A quota does not show, so it is also tried in time.
-constexpr uintmax_t kFreedBytes = 1 << 20;
-constexpr seconds kLongestPause(10);
-
-uintmax_t FreeSpace(const std::string& dir) {
-  std::error_code unknown;
-  const uintmax_t bytes = std::filesystem::space(dir, unknown).available;
-  return unknown ? 0 : bytes;
-}
-
 }  // namespace
 
 Service::Service(SettingsLoader load, std::function<Now()> clock)
@@ -34,8 +22,7 @@ Service::Service(SettingsLoader load, std::function<Now()> clock)
       settings_(load_()),
       server_(
           settings_.listen, http::Access(settings_.access),
-          [this](std::string_view target) { return http::Route(Board(), mailbox_, target); },
-          http::IsSlow) {
+          [this](std::string_view target) { return routes_.Answer(target); }, http::IsSlow) {
   publisher_.GetHealth().config_loaded_at = Now::Read().wall;
   UnlessFull([&] { Open(); });
 }
@@ -75,8 +62,7 @@ void Service::UnlessFull(const std::function<void()>& work) try {
   publisher_.PublishHealth();
   source_.reset();
   engine_.reset();
-  space_at_pause_ = FreeSpace(settings_.state.value().dir);
-  next_checkpoint_ = Now::Read().uptime + kLongestPause;
+  pause_.emplace(settings_.state.value().dir, Now::Read().uptime);
 }
 
 void Service::Open() {
@@ -85,8 +71,9 @@ void Service::Open() {
 
 void Service::Connect() {
   source_ = std::make_unique<kafka::Source>(
-      settings_.kafka.value(), TopicFeed::ForAll(engine_->Intakes(), settings_.kafka->registry));
-  engine_->SetNow(clock_guard_.Check(clock_(), engine_->NewestScore(), engine_->LatestClock()));
+      settings_.kafka.value(), TopicFeed::ForAll(engine_->Intakes(), settings_.kafka->registry),
+      losses_);
+  engine_->SetNow(GuardedNow());
   // At once, so that the stored meaning is that of the running config, and a disk that cannot be
   // written shows now.
   Checkpoint();
@@ -97,17 +84,19 @@ void Service::Connect() {
 
 void Service::Resume() {
   mailbox_.Refuse();
-  if (Now::Read().uptime < next_checkpoint_ &&
-      FreeSpace(settings_.state.value().dir) < space_at_pause_ + kFreedBytes)
-    return;
+  if (!pause_.value().IsOver(Now::Read().uptime)) return;
   Open();
   Connect();
   // Only a checkpoint with records in it shows that there is room.
   next_checkpoint_ = std::min(next_checkpoint_, Now::Read().uptime + seconds(3));
 }
 
+Now Service::GuardedNow() {
+  return clock_guard_.Check(clock_(), engine_->NewestScore(), engine_->LatestClock());
+}
+
 bool Service::Step() {
-  const Now now = clock_guard_.Check(clock_(), engine_->NewestScore(), engine_->LatestClock());
+  const Now now = GuardedNow();
   engine_->SetNow(now);
   const bool busy = source_->Poll(now.uptime);
   if (source_->IsCutOff()) {
@@ -133,7 +122,7 @@ void Service::Reload() {
       throw UsageError("a change of `state.dir` or `http.listen` needs a restart");
     }
     http::Access access(next.access);
-    engine_->Configure(next.monitors, clock_());
+    engine_->Configure(next.monitors, GuardedNow());
     server_.SetAccess(std::move(access));
     settings_ = std::move(next);
   } catch (const UsageError& error) {

@@ -8,8 +8,10 @@
 #include "daemon/engine/clock_guard.h"
 #include "daemon/engine/engine.h"
 #include "daemon/engine/mailbox.h"
+#include "daemon/http/routes.h"
 #include "daemon/http/server.h"
 #include "daemon/kafka/source.h"
+#include "daemon/service/pause.h"
 #include "daemon/service/publisher.h"
 
 namespace cutoffd {
@@ -44,6 +46,7 @@ class Service {
   bool Step();
   void Reload();
   void Checkpoint();
+  [[nodiscard]] Now GuardedNow();
 
   SettingsLoader load_;
   std::function<Now()> clock_;  // That the monitors go by.
@@ -51,11 +54,13 @@ class Service {
   ClockGuard clock_guard_;
   Publisher publisher_;
   Mailbox mailbox_;
+  http::Routes routes_{Board(), mailbox_};
   http::Server server_;
   std::optional<Engine> engine_;  // Both are gone during a pause.
   std::unique_ptr<kafka::Source> source_;
-  Uptime next_checkpoint_;  // During a pause, the next attempt.
-  uintmax_t space_at_pause_ = 0;
+  std::optional<Pause> pause_;
+  std::map<std::string, Losses> losses_;
+  Uptime next_checkpoint_;
   bool announced_ = false;
 };
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "config/number.h"
 #include "config/timestamp.h"
 #include "core/comparable.h"
+#include "daemon/files/number_spelling.h"
 
 namespace cutoffd {
 namespace {
@@ -55,12 +55,6 @@ double Filled(const Column& column) {
 
 bool Mostly(const Column& column, const auto& holds) {
   return static_cast<double>(std::ranges::count_if(column.values, holds)) > 0.8 * Filled(column);
-}
-
-std::optional<double> NumberIn(std::string text) {
-  if (text.find('.') != std::string::npos) std::erase(text, ',');
-  std::ranges::replace(text, ',', '.');
-  return ParseNumber(text);
 }
 
 bool IsNumeric(const Column& column) {

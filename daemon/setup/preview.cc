@@ -6,7 +6,9 @@
 #include <map>
 #include <set>
 
-#include "core/monitor.h"
+#include "core/bytes.h"
+#include "core/curve/sweep.h"
+#include "core/retention.h"
 #include "daemon/clocks.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/kafka/sampler.h"

@@ -102,7 +102,6 @@ void CopyState(const fs::path& from, const fs::path& to) {
   Database(partial, /*create=*/false).Verify();
   fs::rename(partial, to / Store::kDatabase);
   Store::Stamp(to);
-  Sync(to);
 }
 
 }  // namespace cutoffd

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/merge_operator.h>
 #include <rocksdb/snapshot.h>
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 
+#include <fstream>
 #include <limits>
 #include <stdexcept>
 
@@ -55,6 +57,28 @@ class Append final : public rocksdb::MergeOperator {
   }
 };
 
+// Failures come back as statuses. A log file would only be one more thing to write to a full disk,
+// which Debian 12's RocksDB aborts on.
+class NoLog final : public rocksdb::Logger {
+ public:
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+// RocksDB takes a manifest that was cut short for one that a crash left unfinished. It would go
+// back to an earlier checkpoint, or to nothing, and delete the files of the later ones. So a note
+// beside it has its name and its size at a checkpoint. A crash may leave the note old or empty.
+constexpr std::string_view kManifestNote = "WHOLE";
+
+void CheckManifestIsWhole(const std::filesystem::path& dir) {
+  std::string name;
+  uintmax_t whole = 0;
+  std::ifstream(dir / kManifestNote) >> name >> whole;
+  std::error_code replaced;
+  if (std::filesystem::file_size(dir / name, replaced) < whole)
+    Check(rocksdb::Status::Corruption(name, "it is cut short"), "open", dir);
+}
+
 rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
   rocksdb::ColumnFamilyOptions options;
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
@@ -87,6 +111,16 @@ rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
 std::filesystem::path Incoming(const std::filesystem::path& dir) { return dir / "incoming"; }
 
 }  // namespace
+
+void WriteDurably(const std::filesystem::path& file, std::string_view text) {
+  rocksdb::Env* disk = rocksdb::Env::Default();
+  const std::string draft = file.string() + ".new";
+  Check(rocksdb::WriteStringToFile(disk, text, draft, /*should_sync=*/true), "write", draft);
+  Check(disk->RenameFile(draft, file), "write", file);
+  std::unique_ptr<rocksdb::Directory> folder;
+  Check(disk->NewDirectory(file.parent_path(), &folder), "write", file);
+  Check(folder->Fsync(), "write", file);
+}
 
 SortedFile::SortedFile(Database& database, Table* table)
     : table_(table),
@@ -123,9 +157,7 @@ Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* 
   if (disk != nullptr) options.env = disk;
   options.db_host_id.clear();
   options.create_if_missing = create;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
-  options.max_log_file_size = 1 << 20;
+  options.info_log = std::make_shared<NoLog>();
   options.max_manifest_file_size = 4 << 20;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -133,6 +165,7 @@ Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* 
   options.compaction_readahead_size = 1 << 20;
   options.max_file_opening_threads = 2;
 
+  CheckManifestIsWhole(dir);
   std::vector<std::string> names{rocksdb::kDefaultColumnFamilyName};
   if (!create || std::filesystem::exists(dir / "CURRENT")) {
     Check(rocksdb::DB::ListColumnFamilies(options, dir, &names), "open", dir);
@@ -201,6 +234,18 @@ void Database::Ingest(std::span<SortedFile> files) {
   // table's files in the order in which they were written.
   const rocksdb::ManagedSnapshot snapshot(db_.get());
   Check(db_->IngestExternalFiles(arguments), "write a checkpoint to", dir_);
+}
+
+void Database::NoteManifest() {
+  std::vector<std::string> files;
+  uint64_t whole = 0;
+  Check(db_->GetLiveFiles(files, &whole, /*flush_memtable=*/false), "list", dir_);
+  for (const std::string& file : files) {
+    if (!file.starts_with("/MANIFEST")) continue;
+    Check(rocksdb::WriteStringToFile(db_->GetEnv(), fmt::format("{} {}\n", file.substr(1), whole),
+                                     dir_ / kManifestNote),
+          "write a note to", dir_);
+  }
 }
 
 void Database::Read(Table* table, std::span<const std::string_view> keys,

@@ -24,6 +24,9 @@ class SstFileWriter;
 // Every failure throws, naming the operation and the folder: DiskFull, if that is its cause.
 namespace cutoffd {
 
+// Replaces the file whole. It is on disk when this returns.
+void WriteDurably(const std::filesystem::path& file, std::string_view text);
+
 // A column family. It belongs to its Database.
 using Table = rocksdb::ColumnFamilyHandle;
 
@@ -68,6 +71,8 @@ class Database {
 
   // Adds the files, at most one a table, all or none. They are on disk when it returns.
   void Ingest(std::span<SortedFile> files);
+  // From now on, a database that has lost its record of what was ingested so far is refused.
+  void NoteManifest();
 
   // Calls `found` with the place and value of each key that is there. The keys must ascend.
   void Read(Table* table, std::span<const std::string_view> keys,

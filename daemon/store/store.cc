@@ -1,13 +1,10 @@
 #include "daemon/store/store.h"
 
 #include <fmt/core.h>
-#include <rocksdb/env.h>
 
 #include <algorithm>
 #include <fstream>
 #include <stdexcept>
-
-#include "daemon/store/disk_ledger.h"
 
 namespace cutoffd {
 namespace {
@@ -37,13 +34,7 @@ void Store::CheckFormat(const fs::path& dir) {
 }
 
 void Store::Stamp(const fs::path& dir) {
-  const fs::path draft = dir / "FORMAT.new";
-  const rocksdb::Status status = rocksdb::WriteStringToFile(
-      rocksdb::Env::Default(), fmt::format("{}\n", kStateFormat), draft, /*should_sync=*/true);
-  if (!status.ok()) {
-    throw std::runtime_error(fmt::format("cannot write {}: {}", draft.string(), status.ToString()));
-  }
-  fs::rename(draft, dir / kFormatFile);
+  WriteDurably(dir / kFormatFile, fmt::format("{}\n", kStateFormat));
 }
 
 bool Store::IsVacant(const fs::path& dir) {
@@ -98,14 +89,20 @@ void Store::Commit(const std::map<std::string, StateChanges>& changes,
     for (const auto& [name, change] : of_monitor) records.Apply(Prefix(monitor) + name, change);
   }
   database_->Ingest(files);
+  database_->NoteManifest();
+}
+
+void Store::DropLedgers(const std::function<bool(const std::string& monitor)>& unwanted) {
+  for (const std::string& table : database_->LedgerTableNames()) {
+    if (unwanted(table.substr(0, table.rfind('/')))) database_->DropTable(table);
+  }
 }
 
 void Store::Erase(const std::string& monitor) {
   StateChanges changes;
   for (const auto& [name, bytes] : Read(monitor)) changes[name] = {StateChange::Kind::kErase, {}};
   Commit({{monitor, changes}}, {});
-  // A ledger with no record lists no table, and so drops them all.
-  const DiskLedger emptied(*database_, monitor, {});
+  DropLedgers([&](const std::string& owner) { return owner == monitor; });
 }
 
 }  // namespace cutoffd

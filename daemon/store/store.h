@@ -39,6 +39,7 @@ class Store {
   void Commit(const std::map<std::string, StateChanges>& changes, std::vector<SortedFile> files);
   // Removes the records of a monitor that has some, and then its ledger.
   void Erase(const std::string& monitor);
+  void DropLedgers(const std::function<bool(const std::string& monitor)>& unwanted);
 
  private:
   std::unique_ptr<Database> database_;
