@@ -165,7 +165,6 @@ void Source::Follow(const ClusterView& view, Uptime now) {
     for (size_t id = 0; id < partitions.size(); ++id) {
       partitions[id]->NoteEnd(id < topic.ends.size() ? topic.ends[id] : std::nullopt, view.asked_at,
                               now);
-
       by_position_.push_back(partitions[id].get());
     }
     // A partition that the brokers say does not exist has no backlog. One they say nothing of may.

@@ -14,6 +14,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr milliseconds kIdleWait(200);
+
 }  // namespace
 
 Service::Service(SettingsLoader load, std::function<Now()> clock)
@@ -56,8 +57,9 @@ void Service::UnlessFull(const std::function<void()>& work) try {
 } catch (const DiskFull& full) {
   if (!std::exchange(publisher_.GetHealth().disk_full, true)) {
     log::Error(
-        "ingest is paused until there is space, and nothing is lost while Kafka keeps it: {}",
-        full.what());
+        "ingest is paused until there is space, and nothing is lost while Kafka keeps it; "
+        "{}/metrics is served meanwhile: {}",
+        Url(), full.what());
   }
   publisher_.PublishHealth();
   source_.reset();

@@ -131,7 +131,7 @@ std::string Sizes(const MonitorSettings& monitor, std::vector<Time> times, size_
       "At {:.3g} scores a second, kept for {:.0f} days, in {} segments: expect about {} of disk, "
       "or {} if all get labels, and {} of memory.\n",
       rate, days, segments, Bytes(45 * ids + 20 * cells), Bytes(100 * ids + 20 * cells),
-      Bytes(250e6 + 2 * ids + 10 * cells));
+      Bytes(400e6 + 2 * ids + 10 * cells));
 }
 
 }  // namespace

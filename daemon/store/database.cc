@@ -182,7 +182,6 @@ Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* 
   for (Table* handle : handles) tables_[handle->GetName()] = handle;
 
   // Left by a crash. One may share its disk blocks with a file that was ingested.
-
   for (const auto& left : std::filesystem::directory_iterator(Incoming(dir)))
     std::filesystem::remove(left);
 }

@@ -5,8 +5,10 @@ x-cutoffd: &cutoffd
   build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
   read_only: true
   cap_drop: [ALL]
+  init: true
   restart: on-failure
-  depends_on: [kafka]
+  # Alerts learn their baselines only from history that is there when the daemon starts.
+  depends_on: {history: {condition: service_completed_successfully}}
 services:
   kafka:
     image: apache/kafka:4.1.1
@@ -20,14 +22,29 @@ services:
       KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_LOG_RETENTION_HOURS: 1440
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+    volumes: [kafka:/var/lib/kafka/data]
+    healthcheck:
+      test: [CMD, /opt/kafka/bin/kafka-topics.sh, --bootstrap-server, "kafka:9092", --list]
+      interval: 30s
+      start_period: 2m
+  history:
+    <<: *cutoffd
+    depends_on: {kafka: {condition: service_healthy}}
+    entrypoint: [sh, -c]
+    command:
+      - cd /var/lib/cutoffd && if [ ! -e written ]; then
+        cutoffd simulate --brokers kafka:9092 --duration 35d --rate 0.25 && touch written; fi
+    networks: [kafka]
+    volumes: [history:/var/lib/cutoffd]
   simulator:
     <<: *cutoffd
-    command: [simulate, --brokers, "kafka:9092", --duration, 35d, --rate, "0.25", --follow]
+    command: [simulate, --brokers, "kafka:9092", --duration, 1s, --rate, "0.25", --follow]
     networks: [kafka]
   cutoffd:
     <<: *cutoffd
     networks: [kafka, scrape]
-    volumes: [./cutoffd.yaml:/etc/cutoffd/cutoffd.yaml:ro, state:/var/lib/cutoffd]
+    volumes: [.:/etc/cutoffd:ro, state:/var/lib/cutoffd]
   prometheus:
     image: prom/prometheus:v3.5.0
     networks: [scrape, monitoring]
@@ -51,4 +68,6 @@ networks:
   scrape: {internal: true}
   monitoring:
 volumes:
+  history:
+  kafka:
   state:

@@ -1,5 +1,6 @@
-# `cutoffd init` drafts this from your topics. /usr/share/doc/cutoffd/config/reference.yaml has every setting.
-# Put secrets in /etc/cutoffd/environment, as NAME=VALUE, and write ${NAME} here.
+# `cutoffd init` drafts this from your topics; keep this `state.dir`.
+# /usr/share/doc/cutoffd/config/reference.yaml has every setting.
+# Put secrets in /etc/cutoffd/environment, as NAME=VALUE, and write ${NAME} here. A change of those takes a restart.
 kafka: {brokers: [localhost:9092]}
 state: {dir: /var/lib/cutoffd}
 monitors:

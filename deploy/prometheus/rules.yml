@@ -91,6 +91,22 @@ groups:
         annotations:
           summary: "No instance of cutoffd can be scraped."
           runbook: docs/runbooks.md#daemon-down
+      - alert: CutoffdMonitorMissing
+        expr: |
+          (max by (monitor) (max_over_time(cutoffd_caught_up[6h])) unless max by (monitor) (cutoffd_caught_up))
+          and on () max(up{job="cutoffd"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "No instance of cutoffd watches {{ $labels.monitor }} any more."
+          runbook: docs/runbooks.md#monitor-missing
+      - alert: CutoffdBehind
+        expr: max by (monitor) (cutoffd_caught_up) == 0 and on () max(cutoffd_brokers_reachable) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.monitor }} has not caught up with its topics for 30 minutes."
+          runbook: docs/runbooks.md#behind
       - alert: CutoffdBrokersUnreachable
         expr: max(cutoffd_brokers_reachable) == 0
         for: 5m
@@ -99,7 +115,7 @@ groups:
           summary: "No instance of cutoffd can reach Kafka."
           runbook: docs/runbooks.md#brokers-unreachable
       - alert: CutoffdCheckpointsStuck
-        expr: time() - min(cutoffd_last_checkpoint_timestamp_seconds) > 900
+        expr: time() - min(cutoffd_last_checkpoint_timestamp_seconds unless cutoffd_disk_full == 1) > 900
         for: 5m
         labels: {severity: page}
         annotations:
@@ -143,6 +159,16 @@ groups:
         annotations:
           summary: "Kafka deleted records of {{ $labels.topic }} before they were read."
           runbook: docs/runbooks.md#records-lost
+      - alert: CutoffdTopicReplaced
+        expr: |
+          max by (topic) (
+            increase(cutoffd_rewinds_total[1h]) > 0
+            or (cutoffd_rewinds_total > 0 unless cutoffd_rewinds_total offset 1h)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: "The topic {{ $labels.topic }} was cut or made anew, and its unread records are gone."
+          runbook: docs/runbooks.md#topic-replaced
       - alert: CutoffdReloadFailed
         expr: min(cutoffd_config_last_reload_successful) == 0
         for: 5m

@@ -347,3 +347,57 @@ tests:
             exp_annotations:
               summary: An instance of cutoffd has paused, since its disk is full.
               runbook: docs/runbooks.md#disk-full
+
+  - name: the only instance of one monitor goes
+    interval: 1m
+    input_series:
+      - {series: 'up{job="cutoffd", instance="a"}', values: 1x60}
+      - {series: 'cutoffd_caught_up{instance="a", monitor="n"}', values: 1x60}
+      - {series: 'cutoffd_caught_up{instance="b", monitor="m"}', values: 1x10}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: CutoffdMonitorMissing, exp_alerts: []}
+      - eval_time: 40m
+        alertname: CutoffdMonitorMissing
+        exp_alerts:
+          - exp_labels: {monitor: m, severity: warning}
+            exp_annotations:
+              summary: No instance of cutoffd watches m any more.
+              runbook: docs/runbooks.md#monitor-missing
+
+  - name: both replicas stay behind
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_brokers_reachable{instance="a"}', values: 1x90}
+      - {series: 'cutoffd_caught_up{instance="a", monitor="m"}', values: 0x90}
+      - {series: 'cutoffd_caught_up{instance="b", monitor="m"}', values: 1x40 0x50}
+    alert_rule_test:
+      - {eval_time: 60m, alertname: CutoffdBehind, exp_alerts: []}
+      - eval_time: 80m
+        alertname: CutoffdBehind
+        exp_alerts:
+          - exp_labels: {monitor: m, severity: warning}
+            exp_annotations:
+              summary: m has not caught up with its topics for 30 minutes.
+              runbook: docs/runbooks.md#behind
+
+  - name: a topic is made anew
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_rewinds_total{instance="a", topic="t"}', values: 0x5 1x20}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: CutoffdTopicReplaced, exp_alerts: []}
+      - eval_time: 10m
+        alertname: CutoffdTopicReplaced
+        exp_alerts:
+          - exp_labels: {topic: t, severity: warning}
+            exp_annotations:
+              summary: The topic t was cut or made anew, and its unread records are gone.
+              runbook: docs/runbooks.md#topic-replaced
+
+  - name: a full disk does not page twice
+    interval: 1m
+    input_series:
+      - {series: 'cutoffd_last_checkpoint_timestamp_seconds{instance="a"}', values: 0x40}
+      - {series: 'cutoffd_disk_full{instance="a"}', values: 1x40}
+    alert_rule_test:
+      - {eval_time: 35m, alertname: CutoffdCheckpointsStuck, exp_alerts: []}

@@ -1,6 +1,7 @@
 image:
   repository: cutoffd     # Build deploy/docker/Dockerfile, and push it to your own registry.
-  tag: ""                 # Default: the chart's appVersion.
+  tag: ""                 # In quotes. Default: the chart's appVersion.
+  pullSecrets: []         # As in [{name: my-registry}].
 replicas: 1               # Each reads everything and has its own volume. Two report the same figures.
 
 # These two sections of cutoffd's config. The chart sets the others, and `kafka.group_id`.
@@ -19,6 +20,9 @@ monitors: |
 environmentSecret: ""     # A Secret whose keys the config can use as ${NAME}.
 filesSecret: ""           # A Secret that is mounted at /etc/cutoffd-secrets, as for certificates.
 tokenSecret: ""           # A Secret whose key `token` HTTP then requires. The ServiceMonitor sends it.
+tlsSecret: ""             # A Secret of type kubernetes.io/tls, with a `ca.crt`, for the name of the Service.
+extraVolumes: []          # As for backups.
+extraVolumeMounts: []
 
 storage:
   size: 20Gi              # `cutoffd check --sample` says what to expect.

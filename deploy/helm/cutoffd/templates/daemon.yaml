@@ -24,6 +24,8 @@ metadata:
   labels: {{- include "cutoffd.labels" . | nindent 4 }}
 spec:
   serviceName: {{ include "cutoffd.name" . }}
+  # Or a pod that a bad config keeps from starting would not be replaced when that is mended.
+  podManagementPolicy: Parallel
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels: {{- include "cutoffd.labels" . | nindent 6 }}
@@ -34,24 +36,28 @@ spec:
         checksum/config: {{ include "cutoffd.config" . | sha256sum }}
     spec:
       automountServiceAccountToken: false
+      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
+        runAsGroup: 10001
         fsGroup: 10001
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: cutoffd
-          image: {{ printf "%s:%s" .Values.image.repository (default .Chart.AppVersion .Values.image.tag | toString) | quote }}
+          {{- if not (kindIs "string" .Values.image.tag) }}{{ fail "put `image.tag` in quotes" }}{{ end }}
+          image: {{ printf "%s:%s" .Values.image.repository (default .Chart.AppVersion .Values.image.tag) | quote }}
           ports: [{name: http, containerPort: 19707}]
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           {{- with .Values.environmentSecret }}
           envFrom: [{secretRef: {name: {{ quote . }}}}]
           {{- end }}
-          livenessProbe: {httpGet: {path: /-/healthy, port: http}, timeoutSeconds: 5, failureThreshold: 6}
-          readinessProbe: {httpGet: {path: /-/ready, port: http}, timeoutSeconds: 5}
+          {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecret) }}
+          livenessProbe: {httpGet: {path: /-/healthy, port: http, scheme: {{ $scheme }}}, timeoutSeconds: 5, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /-/ready, port: http, scheme: {{ $scheme }}}, timeoutSeconds: 5}
           resources: {{ toJson .Values.resources }}
           securityContext:
             allowPrivilegeEscalation: false
@@ -66,6 +72,12 @@ spec:
             {{- if .Values.tokenSecret }}
             - {name: token, mountPath: /etc/cutoffd-token}
             {{- end }}
+            {{- if .Values.tlsSecret }}
+            - {name: tls, mountPath: /etc/cutoffd-tls}
+            {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - {name: config, configMap: {name: {{ include "cutoffd.name" . }}}}
         {{- with .Values.filesSecret }}
@@ -73,6 +85,12 @@ spec:
         {{- end }}
         {{- with .Values.tokenSecret }}
         - {name: token, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with .Values.tlsSecret }}
+        - {name: tls, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
         {{- end }}
   volumeClaimTemplates:
     - metadata: {name: state}

@@ -15,6 +15,12 @@ spec:
       {{- with .Values.tokenSecret }}
       authorization: {credentials: {name: {{ quote . }}, key: token}}
       {{- end }}
+      {{- with .Values.tlsSecret }}
+      scheme: https
+      tlsConfig:
+        serverName: {{ include "cutoffd.name" $ }}.{{ $.Release.Namespace }}.svc
+        ca: {secret: {name: {{ quote . }}, key: ca.crt}}
+      {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
