@@ -32,6 +32,8 @@ endforeach()
 add_executable(rate_alarm bench/rate_alarm.cc)
 target_link_libraries(rate_alarm PRIVATE cutoffd_core)
 
+add_library(c11_threads SHARED support/c11_threads.cc)
+set_target_properties(c11_threads PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   target_sources(cutoffd PRIVATE support/c11_threads.cc)
 endif()

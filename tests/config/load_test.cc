@@ -149,6 +149,10 @@ BOOST_AUTO_TEST_CASE(the_horizon_defaults_to_thirty_days_past_maturity) {
   BOOST_CHECK(horizon(", maturity: 8w4d") == 90 * kDay);
 }
 
+BOOST_AUTO_TEST_CASE(http_listens_on_loopback_unless_told_otherwise) {
+  BOOST_CHECK_EQUAL(SettingsOf("monitors: [{name: m}]").listen.host, "127.0.0.1");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace cutoffd::test

@@ -122,6 +122,16 @@ BOOST_AUTO_TEST_CASE(silence_is_a_stall_unless_the_brokers_were_unreachable) {
   BOOST_CHECK_EQUAL(Traffic(live.rig.Report(), "5m").events, 0);
 }
 
+BOOST_AUTO_TEST_CASE(alerts_go_on_at_once_when_a_clock_that_was_ahead_is_set_right) {
+  Live live(Config(0.8));
+  live.Run(hours(30));
+  live.Wait(hours(8));
+  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{true});
+  live.Wait(-hours(8));
+  live.Run(minutes(30));
+  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{false});
+}
+
 BOOST_AUTO_TEST_CASE(history_loaded_into_a_topic_that_was_up_to_date_is_no_stall) {
   Live live(Config(0.8));
   live.Wait(minutes(1));

@@ -96,6 +96,46 @@ BOOST_AUTO_TEST_CASE(a_longer_horizon_takes_out_only_what_was_put_in) {
   BOOST_CHECK_EQUAL(Observed(rig).positives.weight, 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_shorter_horizon_deletes_nothing_for_a_week) {
+  const auto config = [](int days) {
+    return Config(
+        fmt::format("labels: {{sources: [{{topic: l}}], unlabeled: unknown, horizon: {}d}}", days));
+  };
+  for (const int days : {6, 8}) {
+    Rig rig(config(120));
+    auto traffic = [&, id = 0](Time time) mutable {
+      rig.SetWall(time);
+      for (int n = 0; n < 40; ++n) Score(rig, id++, 0.5, time);
+      rig.GetEngine().Checkpoint();
+    };
+    traffic(kNow - 60 * kDay);
+    traffic(kNow);
+    rig.Reload(config(12));
+    rig.GetEngine().Checkpoint();
+    rig.Restart();
+    traffic(kNow + days * kDay);
+    rig.Reload(config(120));
+    Label(rig, 0, 1);
+    BOOST_CHECK_EQUAL(rig.Report().counts.unmatched_labels, days < 7 ? 0 : 1);
+    const Inquiry all = rig.GetEngine().Intakes()[0]->Ask({});
+    BOOST_CHECK_EQUAL(AnswerTo(all).row.events, days < 7 ? 120 : 80);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(new_limits_apply_to_history) {
+  Rig rig(WithPoints("a: {threshold: 0.5, cost_ratio: 1}"));
+  for (int id = 1; id < 10; ++id) {
+    Score(rig, id, id / 10.0);
+    Label(rig, id, id == 2 || id > 7 ? 1 : 0);
+  }
+  const auto constrained = [&] {
+    return Observed(rig).points[0].advice.By(Rule::kConstrained).value().threshold;
+  };
+  BOOST_CHECK(constrained() == 0.8);
+  rig.Reload(WithPoints("a: {threshold: 0.5, cost_ratio: 1, limits: {min_recall: 1}}"));
+  BOOST_CHECK(constrained() == 0.2);
+}
+
 BOOST_AUTO_TEST_CASE(a_source_can_be_added_below_an_old_one) {
   Rig rig(Config(kLabels));
   Score(rig, 1, 0.5);

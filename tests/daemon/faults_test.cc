@@ -1,5 +1,6 @@
 #include <boost/test/data/test_case.hpp>
 #include <boost/test/unit_test.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -99,8 +100,8 @@ class Replica {
         ReadUpTo(now - std::chrono::hours(3));
         return rig_.JumpSystemClock(random_.Among<Duration>({-30 * kDay, 400 * kDay}));
       case 5:
-        return rig_.Feed("labels1").Rewind(
-            0);  // As when it is made anew, or the cluster is another.
+        // As when it is made anew, or the cluster is another.
+        return rig_.Feed("labels1").Rewind(0);
       case 6:
         rig_.Reload(changed("false_positive: 8", "false_positive: 80"));
         return rig_.Reload(yaml_);
@@ -155,6 +156,33 @@ BOOST_AUTO_TEST_CASE(a_jump_of_the_system_clock_is_followed_only_if_the_scores_j
   BOOST_TEST((guard.Check({kNow + kDay, up}, kNow, Time()).Latest() == kNow + kDay));
   BOOST_TEST((wall(kNow + kDay, kNow + kDay) == kNow + kDay));
   BOOST_TEST((ClockGuard().Check({kNow - kDay, up}, kNow, kNow).wall == kNow));
+}
+
+BOOST_AUTO_TEST_CASE(after_a_start_with_the_clock_behind_the_backlog_waits_until_it_is_set) {
+  Rig rig("monitors: [{name: m, scores: {topic: s}}]");
+  const auto send = [&](Time time) {
+    rig.Send("s", fmt::format(R"({{"id":{0},"score":0.5,"timestamp":{0}}})", UnixSeconds(time)));
+    return rig.Report().counts;
+  };
+  send(kNow);
+  ClockGuard guard;
+  const auto read_clock = [&](Time wall) {
+    rig.GetEngine().SetNow(guard.Check({.wall = wall}, kNow, kNow));
+  };
+  const Time later = kNow + std::chrono::hours(5);
+
+  read_clock(kNow - 900 * kDay);
+  BOOST_TEST(send(later).Rejected(static_cast<size_t>(Rejection::kFuture)) == 0);
+  BOOST_TEST(rig.Feed("s").NextOffset(0) == 1);
+  read_clock(later);
+  BOOST_TEST(send(later).scores == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_ledger_that_a_crash_left_without_its_monitor_is_dropped) {
+  const TempDir dir;
+  Store(dir.Path()).Tables().CreateTable("erased/0");
+  std::ignore = Engine(dir.Path());
+  BOOST_TEST(Store(dir.Path()).Tables().LedgerTableNames().empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from harness import current_librdkafka
 from harness.broker import Broker
+from harness.configs import monitor
 from harness.daemon import Daemon, Process, cutoffd, write_config
+from harness.events import events
 
 
 @pytest.fixture(scope="session")
@@ -67,6 +70,24 @@ def replay(tmp_path):
         return json.loads(done.stdout)["monitors"][0] if status == 0 else done.stderr
 
     return start
+
+
+@pytest.fixture
+def assert_undisturbed(replay):
+    """Waits for these events, and compares the figures with those of a replay of them."""
+
+    def check(daemon, ids, **counts):
+        report = daemon.settled(scores=len(ids), **counts)
+        expected = replay(monitor(), events(ids), "--now", report["clock"])
+        assert report["quality"] == expected["quality"]
+
+    return check
+
+
+@pytest.fixture(params=["the system's librdkafka", "a current librdkafka"])
+def each_librdkafka(request, monkeypatch, tmp_path):
+    if "current" in request.param:
+        monkeypatch.setenv("LD_LIBRARY_PATH", current_librdkafka(tmp_path))
 
 
 @pytest.fixture(scope="session")

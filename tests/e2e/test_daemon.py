@@ -2,8 +2,6 @@ import contextlib
 import http.client
 import json
 import re
-import signal
-import socket
 import subprocess
 import time
 from urllib.parse import urlsplit
@@ -54,57 +52,6 @@ def test_http_is_read_only(demo):
     assert request(demo, "HEAD", "/metrics?x=1") == (200, b"")
     assert request(demo, "POST", "/metrics")[0] == 405
     assert request(demo, "GET", "/nothing")[0] == 404
-
-
-def test_idle_connections_do_not_keep_a_scraper_out(demo):
-    address = urlsplit(demo.url)
-    with contextlib.ExitStack() as idle:
-        for _ in range(300):
-            idle.enter_context(socket.create_connection((address.hostname, address.port)))
-        assert request(demo, "GET", "/metrics")[0] == 200
-
-
-def test_a_reload_applies_all_of_a_change_or_none(broker, run):
-    topic = broker.create_topic()
-    broker.send(topic, [{"id": 1, "score": 0.4, "label": 1}])
-    config = monitor(topic, topic)
-    daemon = run(config)
-    daemon.settled(scores=1)
-
-    def shown():
-        metrics = daemon.metrics()
-        return (
-            metrics.get("cutoffd_config_last_reload_successful"),
-            metrics.get("cutoffd_threshold"),
-            metrics.get("cutoffd_cost", window="7d"),
-        )
-
-    config["operating_points"]["review"] = {"threshold": 0.25, "cost_ratio": 7}
-    config["scores"]["scale"] = "raw"
-    assert "`scale` was probability" in daemon.reload()
-    daemon.wait(lambda: shown() == (0, 0.5, 19), "the refusal to show")
-    del config["scores"]["scale"]
-    assert "not reloaded" not in daemon.reload()
-    assert shown() == (1, 0.25, 7)
-
-    broker.send(topic, [{"id": 2, "score": 0.4, "label": 1}])
-    cut = row(daemon.settled(scores=2)["quality"], window="7d")["points"]["review"]["deployed"]
-    assert (cut["tp"], cut["fn"]) == (1, 1)
-
-
-def test_a_clean_stop_keeps_everything_and_a_new_scale_is_refused(broker, run):
-    topic = broker.create_topic()
-    broker.send(topic, [{"id": 1, "score": 0.4}])
-    daemon = run(monitor(topic, topic), checkpoint_interval="1h")
-    daemon.settled(scores=1)
-    assert "lock" in cutoffd("run", "--config", daemon.config_path, status=1).stderr.lower()
-    assert daemon.stop(signal.SIGINT) == 0
-
-    changed = daemon.config | {"monitors": [monitor(topic, topic, scores={"scale": "logit"})]}
-    path = write_config(daemon.config_path.with_name("changed.yaml"), changed)
-    assert "give the monitor a new name" in cutoffd("run", "--config", path, status=2).stderr
-    daemon.start()
-    assert daemon.report()["counts"]["scores"] == 1
 
 
 def test_run_continues_from_a_backfill_and_absorbs_the_overlap(broker, run, replay, tmp_path):

@@ -91,6 +91,8 @@ def ask(told, tmp_path_factory):
 
     with running(folder / "log", *command):
         wait_for(scraped_twice, "Prometheus")
+        # This point flags so few that its advice comes after the story's.
+        wait_for(lambda: query('cutoffd_matching_threshold{point="decline"}'), "the last advice")
         yield query
 
 

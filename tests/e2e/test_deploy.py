@@ -82,7 +82,13 @@ def test_the_chart_renders_a_valid_config_and_the_shipped_rules_and_dashboards(
 
     tool("helm", "lint", DEPLOY / "helm/cutoffd")
     objects = rendered(
-        "tokenSecret=t", "filesSecret=f", "environmentSecret=e", "storage.className=c"
+        "tokenSecret=t",
+        "tlsSecret=s",
+        "extraVolumes[0].name=b",
+        "extraVolumeMounts[0].name=b",
+        "filesSecret=f",
+        "environmentSecret=e",
+        "storage.className=c",
     )
     (tmp_path / "c.yaml").write_text(objects["ConfigMap", ""]["data"]["cutoffd.yaml"])
     monkeypatch.setenv("POD_NAME", "risk-cutoffd-0")
@@ -97,4 +103,10 @@ def test_the_chart_renders_a_valid_config_and_the_shipped_rules_and_dashboards(
     assert objects["ConfigMap", "-dashboards"]["data"] == boards
     assert objects["NetworkPolicy", ""]["spec"]["ingress"][0]["from"]
     assert "ingress" not in rendered("networkPolicy.scrapers=null")["NetworkPolicy", ""]["spec"]
+    pod = objects["StatefulSet", ""]["spec"]["template"]["spec"]
+    [container] = pod["containers"]
+    assert {m["name"] for m in container["volumeMounts"]} == {"state"} | {
+        v["name"] for v in pod["volumes"]
+    }
+    assert container["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
     assert {"StatefulSet", "Service", "ServiceMonitor"} <= {kind for kind, _ in objects}

@@ -1,5 +1,6 @@
-"""Faults of Kafka, the disk and the store. Each ends with the figures of an undisturbed run."""
+"""Faults of the disk and the store, and backups. Each ends with undisturbed figures."""
 
+import contextlib
 import json
 import os
 import resource
@@ -11,96 +12,23 @@ import time
 import pytest
 
 from harness import ROOT
-from harness.broker import Broker
 from harness.configs import monitor, simulated_monitor
-from harness.daemon import cutoffd, row
-
-NOW = int(time.time())
-
-
-def events(ids):
-    return [
-        {"id": n, "timestamp": NOW - 9000 + n // 10, "score": n % 97 / 97, "label": n % 3 // 2}
-        for n in ids
-    ]
+from harness.daemon import cutoffd
+from harness.events import events
 
 
 @pytest.fixture
-def assert_undisturbed(replay):
-    def check(daemon, ids, **counts):
-        report = daemon.settled(scores=len(ids), **counts)
-        assert (
-            report["quality"] == replay(monitor(), events(ids), "--now", report["clock"])["quality"]
-        )
-
-    return check
-
-
-def test_an_open_transaction_holds_its_records_back_and_loses_none(broker, run, assert_undisturbed):
-    topic = broker.create_topic()
-    broker.send(topic, events(range(10)))
-    producer = broker.producer(**{"transactional.id": f"open-{topic}"})
-    producer.init_transactions(60)
-    producer.begin_transaction()
-    producer.produce(topic, json.dumps(events([10])[0]))
-    producer.flush(60)
-    broker.send(topic, events(range(11, 20)))
-    daemon = run(monitor(topic, topic))
-    daemon.settled(scores=10)
-    assert daemon.stop() == 0
-    daemon.start()
-    producer.commit_transaction(60)
-    assert_undisturbed(daemon, range(20), duplicates=0)
-
-
-def test_another_cluster_is_read_from_its_start_and_may_restart(
-    broker, run, tmp_path, assert_undisturbed
-):
-    topic = broker.create_topic()
-    broker.send(topic, events(range(100)))
-    daemon = run(monitor(topic, topic))
-    daemon.settled(scores=100)
-    other = Broker(tmp_path)
-    try:
-        other.create_topic(name=topic)
-        other.send(topic, events(range(50, 300)))
-        daemon.config["kafka"]["brokers"] = [other.address]
-        daemon.reload()
-        daemon.wait_for_log("was cut or made anew")
-        daemon.settled(scores=300)
-        other.stop()
-        other.start()
-        other.send(topic, events(range(300, 400)))
-        assert_undisturbed(daemon, range(400), duplicates=50)
-    finally:
-        daemon.stop()
-        other.stop()
-
-
-@pytest.fixture(params=["a limit on files", "a small disk"])
-def filling(request, tmp_path):
-    """A state folder, and a function that makes it full for a process, or not."""
+def small_disk(tmp_path):
+    """A folder, and a function that makes it full, or not."""
     folder = tmp_path / "disk"
     folder.mkdir()
-    if request.param == "a limit on files":
-        unlimited = resource.RLIM_INFINITY
-        yield (
-            folder,
-            lambda pid, full: resource.prlimit(
-                pid, resource.RLIMIT_FSIZE, (20_000 if full else unlimited, unlimited)
-            ),
-        )
-        return
     if subprocess.run(
         ["mount", "-t", "tmpfs", "-o", "size=16m", "none", folder], check=False
     ).returncode:
         pytest.skip("mounting a small disk takes root")
 
     def fill(_, full):
-        with (
-            (folder / "filler").open("wb", buffering=0) as file,
-            pytest.raises(OSError, match="No space") if full else file,
-        ):
+        with (folder / "filler").open("wb", buffering=0) as file, contextlib.suppress(OSError):
             while full:
                 file.write(bytes(4096))
 
@@ -108,23 +36,64 @@ def filling(request, tmp_path):
     subprocess.run(["umount", "--lazy", folder], check=True)
 
 
+@pytest.fixture
+def file_limit(tmp_path):
+    """The same by a limit on a process's files, as a quota is."""
+
+    def fill(pid, full):
+        unlimited = resource.RLIM_INFINITY
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (20_000 if full else unlimited, unlimited))
+
+    return tmp_path, fill
+
+
+@pytest.mark.parametrize("disk", ["small_disk", "file_limit"])
 def test_a_full_disk_pauses_ingest_keeps_serving_and_recovers(
-    filling, broker, run, assert_undisturbed
+    disk, request, broker, run, assert_undisturbed
 ):
-    folder, fill = filling
+    folder, fill = request.getfixturevalue(disk)
     topic = broker.create_topic(2)
     broker.send(topic, events(range(100)))
     daemon = run(monitor(topic, topic), dir=str(folder / "state"), checkpoint_interval="1s")
     daemon.settled(scores=100)
     fill(daemon.process.pid, True)
     broker.send(topic, events(range(100, 5000)))
-    daemon.wait(lambda: daemon.metrics().get("cutoffd_disk_full") == 1, "the pause")
+    daemon.wait_for_metric("cutoffd_disk_full", 1)
     assert "ingest is paused" in daemon.log
+    time.sleep(11)  # Past its first attempt to go on.
     assert daemon.report()["counts"]["scores"] >= 100
     broker.send(topic, events(range(5000, 6000)))
     fill(daemon.process.pid, False)
     assert_undisturbed(daemon, range(6000), duplicates=0)
-    daemon.wait(lambda: daemon.metrics().get("cutoffd_disk_full") == 0, "the end of the pause")
+    daemon.wait_for_metric("cutoffd_disk_full", 0)
+    assert daemon.stop() == 0
+
+
+def test_a_start_on_a_full_disk_says_so_and_waits(small_disk, broker, run, assert_undisturbed):
+    folder, fill = small_disk
+    topic = broker.create_topic()
+    daemon = run(monitor(topic, topic), dir=str(folder / "state"))
+    assert daemon.stop() == 0
+    fill(None, True)
+    broker.send(topic, events(range(100)))
+    daemon.start(until="ingest is paused")
+    daemon.wait_for_metric("cutoffd_disk_full", 1)
+    fill(None, False)
+    daemon.wait_for_log("ready; serving")
+    assert_undisturbed(daemon, range(100), duplicates=0)
+
+
+def test_a_second_daemon_on_one_folder_is_refused_and_harms_nothing(
+    broker, run, assert_undisturbed
+):
+    topic = broker.create_topic()
+    daemon = run(monitor(topic, topic), checkpoint_interval="10ms")
+    broker.send(topic, events(range(3000)))
+    second = cutoffd("run", "--config", daemon.config_path, status=1, timeout=60)
+    assert "locked by another cutoffd" in second.stderr
+    assert daemon.stop() == 0
+    daemon.start()
+    assert_undisturbed(daemon, range(3000), duplicates=0)
 
 
 def largest(state, pattern):
@@ -144,11 +113,21 @@ def flip_a_byte(path):
         (lambda state: os.truncate(largest(state, "*.sst"), 100), "cutoffd restore"),
         (lambda state: flip_a_byte(largest(state, "*.sst")), "cutoffd restore"),
         (lambda state: flip_a_byte(largest(state, "MANIFEST*")), "cutoffd restore"),
+        (lambda state: os.truncate(largest(state, "MANIFEST*"), 130), "cutoffd restore"),
         (lambda state: (state / "rocksdb/CURRENT").unlink(), "cutoffd restore"),
         (lambda state: (state / "FORMAT").write_text("2\n"), "run the newer cutoffd"),
         (lambda state: (state / "rocksdb.partial").mkdir(), "run that again"),
     ],
-    ids=["missing", "cut", "flipped", "manifest", "current", "newer", "half restored"],
+    ids=[
+        "missing",
+        "cut",
+        "flipped",
+        "manifest",
+        "cut manifest",
+        "current",
+        "newer",
+        "half restored",
+    ],
 )
 def test_a_damaged_or_newer_store_is_refused_with_the_way_forward(broker, run, damage, way_forward):
     topic = broker.create_topic()
@@ -215,25 +194,6 @@ def test_the_state_of_every_format_opens_whole(broker, run, tmp_path, fixture):
 
     # The ledger still knows its ids, in sealed generations and in the open one.
     broker.send(topics[1], [pending | {"label": 1} for pending in stored["unlabeled"]])
-    counts = daemon.settled(labels=stored["counts"]["labels"] + len(stored["unlabeled"]))["counts"]
+    labels = stored["counts"]["labels"] + len(stored["unlabeled"])
+    counts = daemon.report_when(lambda r: r["counts"]["labels"] == labels)["counts"]
     assert counts["unmatched_labels"] == stored["counts"]["unmatched_labels"]
-
-
-def test_a_new_segment_window_and_source_count_from_now_on(broker, run):
-    topic, reviews = broker.create_topic(), broker.create_topic()
-    broker.send(topic, [e | {"shop": "a"} for e in events(range(10))])
-    config = monitor(topic, topic)
-    daemon = run(config)
-    daemon.settled(scores=10)
-    config |= {"segments": ["shop"], "windows": {"traffic": ["10s", "24h"]}}
-    config["labels"]["sources"].append({"topic": reviews})
-    assert "not reloaded" not in daemon.reload()
-    broker.send(topic, [{"id": "new", "score": 0.1, "shop": "a"}])
-    broker.send(reviews, [{"id": 0, "label": 1}])
-    report = daemon.report_when(
-        lambda r: (r["counts"]["scores"], r["counts"]["labels"]) == (11, 11)
-    )
-    assert [
-        row(report["traffic"], window="24h", segment=s)["events"] for s in ("all", "shop=a")
-    ] == [11, 1]
-    assert row(report["quality"], window="7d")["positives"] == 4

@@ -151,12 +151,12 @@ def serializers(kind, registry, protos, **conf):
     ]
 
 
-def send(broker, topic, writers, payments=PAYMENTS):
+def send(broker, topic, writers, payments=PAYMENTS, **options):
     producer = broker.producer()
     for n, payment in enumerate(payments):
         context = SerializationContext(topic, MessageField.VALUE, [])
         value = writers[n % len(writers)](payment, context)
-        producer.produce(topic, value, headers=context.headers)
+        producer.produce(topic, value, headers=context.headers, **options)
     assert producer.flush(60) == 0
 
 
@@ -229,11 +229,67 @@ def test_a_registry_outage_holds_the_partition_and_rejects_nothing(broker, run, 
     daemon.wait_for_log(f"{topic} waits.*status 401")
     for registry.outage in (503, 404):
         time.sleep(1.2)
-    daemon.wait(lambda: daemon.metrics().get("cutoffd_topic_lacks_schema") == 1, "the gauge")
+    daemon.wait_for_metric("cutoffd_topic_lacks_schema", 1)
     registry.outage, registry.login = None, "me:hunter2"
     report = daemon.settled(scores=300, duplicates=0, malformed=0)
     assert_as_plain_json(report, replay)
     assert "hunter2" not in daemon.log + daemon.get("/metrics")
+
+
+def test_a_schema_that_the_registry_learns_late_loses_no_record(broker, run, replay, registry):
+    topic = broker.create_topic()
+    send(broker, topic, serializers("avro", registry, None))
+    late = registry.schemas.pop()
+    daemon = run(watching(topic, format="avro"), kafka={"schema_registry": {"url": registry.url}})
+    daemon.report_when(lambda r: r["counts"]["scores"] > 0)
+    time.sleep(3)
+    registry.schemas.append(late)
+    assert_as_plain_json(daemon.settled(scores=300, malformed=0), replay)
+
+
+def test_a_schema_that_cannot_be_read_holds_up_only_its_partition(broker, run, registry):
+    topic = broker.create_topic(2)
+    broken = registry.register("broken", {"schema": "{"})
+    broker.send(topic, [struct.pack(">bI", 0, broken["id"])], partition=0)
+    daemon = run(watching(topic, format="avro"), kafka={"schema_registry": {"url": registry.url}})
+    daemon.wait_for_log("is not an Avro schema")
+    send(broker, topic, serializers("avro", registry, None), partition=1)
+    assert not daemon.report_when(lambda r: r["counts"]["scores"] == 300)["caught_up"]
+
+
+def test_a_first_field_that_begins_with_zeros_is_not_taken_for_a_frame(broker, run, tmp_path):
+    kinds = {"score": "double", "id": "string", "timestamp": "long"}
+    schema = {
+        "type": "record",
+        "name": "S",
+        "fields": [{"name": n, "type": t} for n, t in kinds.items()],
+    }
+    (path := tmp_path / "s.avsc").write_text("\ufeff" + json.dumps(schema))
+    chance = random.Random(2)
+
+    def record():
+        [widened] = struct.unpack("f", struct.pack("f", chance.uniform(0.6, 1)))
+        fields = {"score": widened, "id": chance.randbytes(16).hex(), "timestamp": 1000 * NOW}
+        fastavro.schemaless_writer(out := io.BytesIO(), schema, fields)
+        return out.getvalue()
+
+    topic = broker.create_topic()
+    broker.send(topic, [record() for _ in range(2000)])
+    config = monitor(topic, scores={"format": "avro", "schema": str(path)})
+    del config["labels"]
+    traffic = row(run(config).settled()["traffic"], window="24h")
+    assert traffic["points"]["review"]["flagged"] == 2000
+
+
+def test_a_proto_file_finds_its_imports_from_the_root_of_its_tree(broker, run, protos, tmp_path):
+    (folder := tmp_path / "acme/v1").mkdir(parents=True)
+    for name, text in PROTOS.items():
+        (folder / name).write_text(text.replace('"shop.proto"', '"acme/v1/shop.proto"'))
+    topic = broker.create_topic()
+    send(broker, topic, [lambda p, _: proto_payment(protos, p).SerializeToString()])
+    local = {"schema": str(folder / "payment.proto"), "message": "fraud.Outer.Payment"}
+    report = run(watching(topic, format="protobuf", **local)).settled(scores=300)
+    assert row(report["traffic"], window="24h", segment="shop.channel=APP")["events"] > 100
 
 
 def test_a_stray_schema_id_is_rejected_but_a_run_of_them_waits(broker, run, registry):

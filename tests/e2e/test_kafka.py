@@ -4,34 +4,15 @@ import time
 import pytest
 from confluent_kafka import Consumer, TopicPartition
 
-from harness import DAY, current_librdkafka
+from harness import DAY
 from harness.configs import monitor
 from harness.daemon import row
 
-
-@pytest.fixture(autouse=True, params=["the system's librdkafka", "a current librdkafka"])
-def librdkafka(request, monkeypatch, tmp_path):
-    if "current" in request.param:
-        monkeypatch.setenv("LD_LIBRARY_PATH", current_librdkafka(tmp_path))
+pytestmark = pytest.mark.usefixtures("each_librdkafka")
 
 
 def scores(ids, **more):
     return [{"id": n, "score": 0.9} | more for n in ids]
-
-
-def test_topics_and_partitions_that_appear_later_are_read_from_their_start(broker, run):
-    topic = broker.topic_name()
-    daemon = run(monitor(topic, topic))
-    daemon.wait_for_log(f"waiting for the topic {topic}")
-    assert daemon.metrics().get("cutoffd_topic_available") == 0
-    broker.create_topic(name=topic)
-    broker.send(topic, scores([1]))
-    daemon.settled(scores=1)
-    # So many that the client is made anew, with a smaller prefetch for each.
-    broker.grow_topic(topic, 20)
-    broker.send(topic, scores(range(2, 201)))
-    daemon.settled(scores=200, duplicates=0)
-    daemon.wait(lambda: daemon.metrics().get("cutoffd_consumer_lag_records") == 0, "no lag")
 
 
 def test_monitors_share_a_topic_and_a_new_one_starts_from_the_earliest(broker, run):
@@ -97,11 +78,11 @@ def test_only_committed_transactions_count_and_their_markers_are_no_backlog(brok
         producer.flush(60)
         finish(60)
     daemon = run(monitor(topic, topic))
-    daemon.wait(lambda: daemon.metrics().get("cutoffd_consumer_lag_records") == 0, "no lag")
+    daemon.wait_for_metric("cutoffd_consumer_lag_records", 0)
     assert daemon.report_when(lambda r: r["caught_up"])["counts"]["scores"] == 1
 
 
-def test_offsets_are_committed_for_lag_tools_and_lost_ones_are_reported(broker, run):
+def test_offsets_are_committed_for_lag_tools(broker, run):
     topic = broker.create_topic()
     broker.send(topic, scores(range(5)))
     daemon = run(monitor(topic, topic))
@@ -111,54 +92,6 @@ def test_offsets_are_committed_for_lag_tools_and_lost_ones_are_reported(broker, 
     committed = group.committed([TopicPartition(topic, 0)], 60)[0].offset
     group.close()
     assert committed == 5
-
-    broker.send(topic, scores(range(5, 15)))
-    for deletion in broker.admin.delete_records([TopicPartition(topic, 0, 12)]).values():
-        deletion.result(60)
-    daemon.start()
-    daemon.settled(scores=8, duplicates=0)
-    assert daemon.metrics().get("cutoffd_lost_records_total") == 7
-    assert "lost offsets 5 to 11 to retention" in daemon.log
-
-
-def test_a_topic_made_anew_is_read_from_its_start_even_if_it_is_longer(broker, run):
-    topic = broker.create_topic()
-    broker.send(topic, scores(range(100)))
-    daemon = run(monitor(topic, topic))
-    daemon.settled(scores=100)
-    for stopped, ids in (True, range(100, 250)), (False, range(250, 450)):
-        if stopped:
-            assert daemon.stop() == 0
-        broker.admin.delete_topics([topic])[topic].result(60)
-        if not stopped:
-            daemon.wait_for_log("waiting for the topic")
-        broker.create_topic(name=topic)
-        broker.send(topic, scores(ids))
-        if stopped:
-            daemon.start()
-        daemon.settled(scores=ids.stop, duplicates=0)
-    assert daemon.log.count("was cut or made anew") == 2
-
-
-def test_the_clock_holds_while_the_broker_is_down(broker, run):
-    topic = broker.create_topic()
-    broker.send(topic, scores([1]))
-    daemon = run(monitor(topic, topic))
-    daemon.settled(scores=1)
-    broker.stop()
-    try:
-        held = daemon.report_when(lambda r: not r["caught_up"])["clock"]
-        daemon.wait(lambda: daemon.metrics().get("cutoffd_brokers_reachable") == 0, "the gauge")
-        time.sleep(2)
-        assert daemon.report()["clock"] == held
-        assert daemon.stop() == 0
-        daemon.start()
-        daemon.wait_for_log("no broker of .* answers")
-        assert (daemon.report()["clock"], daemon.report()["counts"]["scores"]) == (held, 1)
-    finally:
-        broker.start()
-    broker.send(topic, scores([2]))
-    assert daemon.settled(scores=2)["clock"] > held
 
 
 def test_every_compression_codec_is_read(broker, run):

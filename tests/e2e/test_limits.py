@@ -1,24 +1,19 @@
-"""Input past each limit, under a cap on memory; and who may use HTTP."""
+"""Input past each limit, under a cap on memory."""
 
-import base64
 import contextlib
 import json
 import resource
 import socket
-import ssl
-import subprocess
-import urllib.error
+import time
 from urllib.parse import urlsplit
 
 import pytest
 
-from harness import CUTOFFD, fetch
-from harness.certificates import make_certificates
+from harness import SANITIZED
 from harness.configs import monitor
 from harness.daemon import cutoffd, write_config
 
 CAP = 768 << 20
-SANITIZED = b"san.so" in subprocess.check_output(["ldd", CUTOFFD])
 
 
 def cap(pid=0):
@@ -69,20 +64,36 @@ def test_orphan_labels_and_labels_for_one_id_stay_small(replay, tmp_path):
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
-SERIES = json.dumps({"monitors": [monitor(segments=list("abcd"), max_segment_values=10_000)]})
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (ALIASES, "aliases expanded"),
-        ("a: &a [*a]", "nested more"),
-        ("[" * 9000, "nested more"),
-        ("#" * 2**21, "1 MiB"),
-        (SERIES, "series"),
-    ],
-    ids=["doubling", "cycle", "deep", "large", "series"],
-)
+def config_of(*monitors):
+    return json.dumps({"monitors": monitors})
+
+
+PAST_A_LIMIT = {
+    "doubling": (ALIASES, "aliases expanded"),
+    "cycle": ("a: &a [*a]", "nested more"),
+    "deep": ("[" * 9000, "nested more"),
+    "large": ("#" * 2**21, "1 MiB"),
+    "series": (config_of(monitor(segments=list("abcd"), max_segment_values=10_000)), "series"),
+    "monitors": (config_of(*(monitor(name=f"m{n}") for n in range(65))), "more than 64 monitors"),
+    "fields": (config_of(monitor(segments=[f"f{n}" for n in range(17)])), "more than 16 fields"),
+    "sources": (
+        config_of(monitor(labels={"sources": [{"topic": f"t{n}"} for n in range(17)]})),
+        "more than 16 sources",
+    ),
+    "points": (
+        config_of(monitor(operating_points={f"p{n}": {"threshold": 0.5} for n in range(9)})),
+        "more than 8 points",
+    ),
+    "windows": (
+        config_of(monitor(windows={"traffic": [f"{n + 1}h" for n in range(9)]})),
+        "more than 8 windows",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
 def test_a_config_past_a_limit_is_refused(tmp_path, text, cause):
     (path := tmp_path / "c.yaml").write_text(text)
     assert cause in cutoffd("check", "--config", path, status=2, preexec_fn=cap, timeout=60).stderr
@@ -112,39 +123,29 @@ def test_slow_and_oversized_requests_neither_block_a_scrape_nor_hold_memory(brok
         assert "cutoffd_scores_total" in daemon.get("/metrics")
 
 
-def test_tls_and_logins_guard_everything_but_the_probes(broker, run, tmp_path):
-    make_certificates(tmp_path)
-    (tmp_path / "token").write_text("first-token\n")
-    (tmp_path / "password").write_text("hunter2\r\n")
-    http = {"tls": {"certificate_file": f"{tmp_path}/own.pem", "key_file": f"{tmp_path}/own.key"}}
-    http |= {
-        "bearer_token_file": f"{tmp_path}/token",
-        "basic_auth": {"username": "me", "password_file": f"{tmp_path}/password"},
-    }
-    daemon = run(monitor(), http=http)
-    trust = ssl.create_default_context(cafile=tmp_path / "ca.pem")
+def test_a_protobuf_schema_nested_too_deep_is_refused(tmp_path):
+    (schema := tmp_path / "s.proto").write_text("message A{//}\n" * 60_000 + "}" * 60_000)
+    scores = {"topic": "t", "format": "protobuf", "schema": str(schema)}
+    config = {"kafka": {"brokers": "127.0.0.1:1"}, "monitors": [{"name": "m", "scores": scores}]}
+    path = write_config(tmp_path / "c.yaml", config)
+    assert "nested too deep" in cutoffd("check", "-c", path, status=2, preexec_fn=cap).stderr
 
-    def status(path, login=""):
-        try:
-            return fetch(daemon.url + path, trust, Authorization=login) and 200
-        except urllib.error.HTTPError as error:
-            error.close()
-            return error.code
 
-    basic = "Basic " + base64.b64encode(b"me:hunter2").decode()
-    for path in ("/", "/metrics", "/api/v1/report", "/api/v1/flagged"):
-        logins = ["", "Bearer first-toke", "Basic first-token", "Bearer first-token", basic]
-        assert [status(path, login) for login in logins] == [401, 401, 401, 200, 200]
-    assert status("/-/healthy") == status("/-/ready") == 200
-    with pytest.raises(ConnectionError):
-        fetch(daemon.url.replace("https", "http") + "/-/healthy")
+def test_idle_connections_neither_keep_a_scraper_out_nor_push_it_out(run):
+    daemon = run(monitor())
+    address = urlsplit(daemon.url).hostname, urlsplit(daemon.url).port
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    )
+    with contextlib.ExitStack() as held:
 
-    (tmp_path / "token").write_text("second-token")
-    daemon.reload()
-    assert [status("/metrics", f"Bearer {n}-token") for n in ("first", "second")] == [401, 200]
-    (tmp_path / "token").write_text("")
-    assert "not reloaded" in daemon.reload()
-    assert status("/metrics", "Bearer ") == 401
-    assert "hunter2" not in daemon.log
-    broken = write_config(tmp_path / "c.yaml", daemon.config)
-    assert "one line of text" in cutoffd("run", "--config", broken, status=2).stderr
+        def connect(count):
+            return [held.enter_context(socket.create_connection(address, 20)) for _ in range(count)]
+
+        idle = connect(600)
+        assert idle[0].recv(1) == b""
+        [scraper] = connect(1)
+        connect(600)
+        time.sleep(0.1)  # As over a slow network.
+        scraper.sendall(b"GET /metrics HTTP/1.1\r\n\r\n")
+        assert scraper.recv(12) == b"HTTP/1.1 200"

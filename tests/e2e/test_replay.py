@@ -1,10 +1,7 @@
-import gzip
 import os
 import pty
 import random
 import subprocess
-
-import pytest
 
 from harness import CUTOFFD, DAY, ROOT
 from harness.configs import monitor, simulated_monitor
@@ -31,43 +28,6 @@ def test_format_compression_row_order_and_layout_change_nothing(replay, tmp_path
     lines = simulate().splitlines()
     random.Random(1).shuffle(lines)
     assert replay(config, "-", input="\n".join(lines)) == expected
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        CLEAN.replace(",", ";"),
-        CLEAN.replace(",", "\t"),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n", "\r"),
-        CLEAN.replace("\n", "\n,,,\n\n"),
-        CLEAN.replace("id,timestamp,score", "ID, Timestamp ,Score"),
-        "\ufeff" + CLEAN.rstrip(),
-        "Scores, November\n\n" + CLEAN,
-        CLEAN.replace("0.9", '"0.9"'),
-    ],
-)
-def test_a_csv_as_people_save_it_reads_like_a_clean_one(replay, tmp_path, text):
-    (tmp_path / "clean.csv").write_text(CLEAN)
-    (tmp_path / "saved.csv").write_bytes(text.encode())
-    assert replay(monitor(), tmp_path / "saved.csv") == replay(monitor(), tmp_path / "clean.csv")
-
-
-@pytest.mark.parametrize(
-    ("content", "status", "message"),
-    [
-        (CLEAN.replace("score", "p").encode(), 2, "no column 'score'; its columns are id, time"),
-        (CLEAN.replace("0.3", '"0.3').encode(), 1, ":3: a quote opens here and is never closed"),
-        (gzip.compress(CLEAN.encode())[:-12], 1, "the gzip data is cut off"),
-        (b'[{"id": 1}]', 2, "is a JSON array"),
-    ],
-    ids=["column", "quote", "gzip", "array"],
-)
-def test_an_unusable_file_is_an_error_that_names_the_cause(
-    replay, tmp_path, content, status, message
-):
-    (tmp_path / "file").write_bytes(content)
-    assert message in replay(monitor(), tmp_path / "file", status=status)
 
 
 def test_a_bad_row_is_counted_with_its_line_and_the_rest_is_kept(tmp_path):

@@ -1,23 +1,18 @@
-"""From topics or files to a config: `init` and `check --sample`, and files as people save them."""
+"""From topics or files to a config: `init` and `check --sample`."""
 
-import csv
-import gzip
-import io
-import json
 import os
 import pty
 import random
 import re
 import subprocess
 import time
-from datetime import UTC, datetime
 
 import pytest
 import yaml
 
 from harness import CUTOFFD, DAY
 from harness.configs import monitor
-from harness.daemon import cutoffd, row, write_config
+from harness.daemon import cutoffd, write_config
 
 NOW = int(time.time())
 
@@ -92,76 +87,3 @@ def test_init_prints_no_secret():
     assert done.returncode == 2
     assert "${NAME}" in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
-
-
-ROWS = [
-    (
-        f"t{n}",
-        datetime(2026, 3, 1 + n, n % 24, 15, tzinfo=UTC),
-        (n * 37 % 100) / 100,
-        n % 3 // 2,
-        997.25 + 3 * n,
-    )
-    for n in range(28)
-]
-
-
-def saved(
-    separator=",", number=str, date="%Y-%m-%d %H:%M:%S", header=str, end="\n", above="", index=False
-):
-    table = [[header(name) for name in ("id", "timestamp", "score", "label", "amount")]]
-    table += [[i, t.strftime(date), number(s), y, number(a)] for i, t, s, y, a in ROWS]
-    if index:
-        table = [[n - 1 if n else "", *cells] for n, cells in enumerate(table)]
-    csv.writer(out := io.StringIO(), delimiter=separator, lineterminator=end).writerows(table)
-    return (above + out.getvalue()).encode()
-
-
-def german(number):
-    return f"{number:,}".translate(str.maketrans(",.", ".,"))
-
-
-FORMS = {
-    "excel in germany": saved(";", german, "%d.%m.%Y %H:%M", end="\r\n", above="\ufeff"),
-    "quoted decimal commas": saved(number=german),
-    "excel in america": saved(number="{:,}".format, date="%-m/%-d/%Y %-I:%M %p"),
-    "day first": saved("\t", date="%d/%m/%Y %H:%M"),
-    "month names": saved(date="%d %b %Y %H:%M"),
-    "title and old line ends": saved(end="\r", above="Export; March\r\r"),
-    "header case and index": saved(header=lambda name: f" {name.upper()} ", index=True),
-}
-
-
-@pytest.mark.parametrize("form", FORMS)
-def test_a_file_as_people_save_it_reads_as_a_clean_one(replay, tmp_path, form):
-    (clean := tmp_path / "clean.csv").write_bytes(saved())
-    (path := tmp_path / "saved.csv").write_bytes(FORMS[form])
-    costs = {"false_positive": 1, "false_negative": {"per_amount": 1}}
-    config = monitor(
-        scores={"fields": {"amount": "amount"}},
-        operating_points={"p": {"threshold": 0.5, "costs": costs}},
-    )
-    assert replay(config, path) == replay(config, clean)
-    figures = [
-        cutoffd("evaluate", p, "--cost-fn-per-amount", 1, "--json").stdout for p in (path, clean)
-    ]
-    assert figures[0] == figures[1]
-    [drafted] = yaml.safe_load(cutoffd("init", path, "--unlabeled", "unknown").stdout)["monitors"]
-    month = row(replay(drafted, path)["quality"], window="30d", basis="observed")
-    assert month["roc_auc"] == json.loads(figures[1])["roc_auc"]
-
-
-@pytest.mark.parametrize(
-    ("content", "status", "cause"),
-    [
-        (b"id,timestamp,score\na,03/04/2026,0.5\n", 2, "whether the day or the month comes first"),
-        (b"id;timestamp;score\na;2026-03-04;1,234\n", 2, "a decimal mark or groups thousands"),
-        (gzip.compress(saved())[:-20], 1, "cut off"),
-    ],
-    ids=["date", "number", "gzip"],
-)
-def test_a_file_that_is_ambiguous_or_cut_off_names_the_cause(
-    replay, tmp_path, content, status, cause
-):
-    (path := tmp_path / "saved.csv").write_bytes(content)
-    assert cause in replay(monitor(), path, status=status)

@@ -131,7 +131,7 @@ def test_changes_are_kept_across_reloads_and_restarts(broker, run):
     daemon.reload()
     daemon.reload()
     assert daemon.stop() == 0
-    daemon.config_path.write_text(daemon.config_path.read_text().replace("ratio: 19", "ratio: 9"))
+    point["cost_ratio"] = 9
     daemon.start()
 
     changes = daemon.report()["changes"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CUTOFFD = os.environ.get("CUTOFFD", str(ROOT / "build/release/cutoffd"))
+SANITIZED = Path(CUTOFFD).parent.name in ("asan", "tsan")
 HOUR = 3600
 DAY = 24 * HOUR
 

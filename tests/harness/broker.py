@@ -53,6 +53,9 @@ class Broker:
         self._wait_for_leaders(name, partitions)
         return name
 
+    def delete_topic(self, name):
+        self.admin.delete_topics([name])[name].result(60)
+
     def grow_topic(self, name, partitions):
         self.admin.create_partitions([NewPartitions(name, partitions)])[name].result(60)
         self._wait_for_leaders(name, partitions)

@@ -59,10 +59,13 @@ class Process:
         self.arguments = arguments
         self.start()
 
-    def start(self):
+    def start(self, until="ready; serving", **options):
         with self.log_path.open("w") as log:
-            self.process = subprocess.Popen([CUTOFFD, *self.arguments], stdout=log, stderr=log)
-        self.url = self.wait_for_log(r"ready; serving (https?://[^/]+)")[1]
+            self.process = subprocess.Popen(
+                [CUTOFFD, *self.arguments], stdout=log, stderr=log, **options
+            )
+        self.wait_for_log(until)
+        self.url = re.search("https?://[^/ ]+(?=/metrics)", self.log)[0]
 
     @property
     def log(self):
@@ -77,6 +80,9 @@ class Process:
 
     def wait_for_log(self, pattern):
         return self.wait(lambda: re.search(pattern, self.log), pattern, pause=0.005)
+
+    def wait_for_metric(self, name, value):
+        self.wait(lambda: self.metrics().get(name) == value, f"{name} to be {value}")
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
@@ -127,8 +133,12 @@ class Daemon(Process):
             "http": {"listen": "127.0.0.1:0"} | (http or {}),
             "monitors": monitors,
         }
-        self.config_path = write_config(folder / "cutoffd.yaml", self.config)
+        self.config_path = folder / "cutoffd.yaml"
         super().__init__(folder / "cutoffd.log", "run", "--config", self.config_path)
+
+    def start(self, **options):
+        write_config(self.config_path, self.config)
+        super().start(**options)
 
     def reload(self):
         """Writes `self.config`, sends SIGHUP, and returns the line that the daemon logs."""

@@ -1,4 +1,5 @@
-// librdkafka uses C11's threads, which ThreadSanitizer does not see. This puts them on POSIX's.
+// librdkafka uses C11's threads, which neither ThreadSanitizer nor libfaketime sees. This puts them
+// on POSIX's.
 #include <pthread.h>
 #include <threads.h>
 
