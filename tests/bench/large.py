@@ -5,12 +5,11 @@ import json
 import os
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from bench.measure import from_proc, print_heading, print_row, timed
-from bench.serving import backfill, cpu_seconds, seconds
+from bench.measure import cpu_seconds, from_proc, print_heading, print_row, seconds, timed
+from bench.workload import backfill, destination, scratch
 from harness import CUTOFFD, DAY
 from harness.broker import Broker
 from harness.configs import simulated_monitor
@@ -71,26 +70,8 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
         )
 
         daemon.process.send_signal(signal.SIGSTOP)
-        more = [
-            "--duration",
-            "23h",
-            "--rate",
-            MORE_SCORES / 23 / 3600,
-            "--labeled",
-            0.1,
-            "--seed",
-            2,
-        ]
-        cutoffd(
-            "simulate",
-            *more,
-            "--brokers",
-            broker.address,
-            "--scores-topic",
-            topics[0],
-            "--labels-topic",
-            topics[1],
-        )
+        more = ["--duration", "23h", "--rate", MORE_SCORES / 23 / 3600, "--labeled", 0.1]
+        cutoffd("simulate", *more, "--seed", 2, *destination(broker, topics))
         ends = broker.end_offsets(topics[0], 6), broker.end_offsets(topics[1], 6)
         _, cpu, _ = take("scores", stored + ends[0])
         found["`run`, 10% labeled"] = f"{(sum(ends) - len(kept)) / cpu:,.0f} a CPU-second"
@@ -120,12 +101,8 @@ def main() -> None:
         help="needs 130 bytes of disk each",
     )
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
-        broker = Broker(Path(folder))
-        try:
-            columns = [measure(broker, Path(folder) / str(ids), ids) for ids in options.ids]
-        finally:
-            broker.stop()
+    with scratch() as (folder, broker):
+        columns = [measure(broker, folder / str(ids), ids) for ids in options.ids]
     print_heading("", *(f"{ids // 10**6} million" for ids in options.ids))
     for name in columns[0]:
         print_row(name, *(column[name] for column in columns))

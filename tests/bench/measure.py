@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass
@@ -33,6 +34,20 @@ def timed(command: Sequence[object], **options: object) -> tuple[Cost, bytes]:
     assert done.returncode == 0, done.stderr
     user, system, kibibytes = map(float, done.stderr.splitlines()[-1].split())
     return Cost(user + system, time.monotonic() - started, kibibytes / 1024), done.stdout
+
+
+def seconds(action: Callable[[], object], runs: int = 5) -> float:
+    def once() -> float:
+        started = time.monotonic()
+        action()
+        return time.monotonic() - started
+
+    return statistics.median(once() for _ in range(runs))
+
+
+def cpu_seconds(pid: int) -> float:
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
 def median_of(runs: int, measure: Callable[[], Cost]) -> Cost:

@@ -5,49 +5,16 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from bench.measure import from_proc, print_heading, print_row
+from bench.measure import cpu_seconds, from_proc, print_heading, print_row, seconds
+from bench.workload import backfill, destination, scratch
 from harness import CUTOFFD, DAY
 from harness.broker import Broker
 from harness.configs import simulated_monitor
-from harness.daemon import Daemon, cutoffd, write_config
+from harness.daemon import Daemon, cutoffd
 
 BYTES_AN_ID = 42
-
-
-def backfill(folder: Path, monitor: dict, *traffic: object, prefix: tuple = ()) -> list:
-    """The command that replays simulated traffic from a pipe into a daemon's folder."""
-    folder.mkdir()
-    config = write_config(folder / "replay.yaml", {"monitors": [monitor]})
-    simulate = " ".join(map(str, [CUTOFFD, "simulate", *traffic]))
-    replay = [
-        *prefix,
-        CUTOFFD,
-        "replay",
-        "-c",
-        config,
-        "--scores",
-        "-",
-        "--state-dir",
-        folder / "state",
-    ]
-    return ["bash", "-c", f"exec {' '.join(map(str, replay))} < <({simulate})"]
-
-
-def seconds(action: Callable[[], object], runs: int = 5) -> float:
-    def once() -> float:
-        started = time.monotonic()
-        action()
-        return time.monotonic() - started
-
-    return statistics.median(once() for _ in range(runs))
-
-
-def cpu_seconds(pid: int) -> float:
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
 def watch(daemon: Daemon, duration: float) -> dict[str, str]:
@@ -90,23 +57,9 @@ def measure(
     topics = [broker.create_topic(6), broker.create_topic(6)]
     monitor = simulated_monitor(*topics) | {"segments": segments, "max_segment_values": 198}
     monitor["labels"] |= {"maturity": f"{days - 37}d"}
-    rate = options.scores / days / DAY
-    subprocess.run(
-        backfill(
-            folder,
-            monitor,
-            "--duration",
-            f"{days}d",
-            "--rate",
-            rate,
-            "--labeled",
-            0.1,
-            "--merchants",
-            198,
-        ),
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
+    history = ["--duration", f"{days}d", "--rate", options.scores / days / DAY]
+    mix = ["--labeled", "0.1", "--merchants", "198"]
+    subprocess.run(backfill(folder, monitor, *history, *mix), check=True, stdout=subprocess.DEVNULL)
     started = time.monotonic()
     daemon = Daemon(folder, broker.address, [monitor])
     found = {"Start-up": f"{time.monotonic() - started:.2f} s"}
@@ -123,31 +76,9 @@ def measure(
         took = seconds(lambda: cutoffd(*backup, tempfile.mkdtemp(dir=folder)), 3)
         found["Backup"] = f"{took:.2f} s"
         found["Idle: CPU"] = watch(daemon, 30)["CPU"]
-        live = [
-            CUTOFFD,
-            "simulate",
-            "--brokers",
-            broker.address,
-            "--duration",
-            "1s",
-            "--follow",
-            "--seed",
-            "2",
-        ]
-        live += [
-            "--rate",
-            "1000",
-            "--steady",
-            "--merchants",
-            "198",
-            "--labeled",
-            "0.1",
-            "--label-delay",
-            "20s",
-        ]
-        with subprocess.Popen(
-            [*live, "--scores-topic", topics[0], "--labels-topic", topics[1]]
-        ) as traffic:
+        live = [CUTOFFD, "simulate", "--duration", "1s", "--follow", "--seed", "2", *mix]
+        live += ["--rate", "1000", "--steady", "--label-delay", "20s"]
+        with subprocess.Popen([*live, *destination(broker, topics)]) as traffic:
             try:
                 found |= {
                     f"1,000 a second: {name}": value
@@ -166,13 +97,9 @@ def main() -> None:
     parser.add_argument("--scores", type=int, default=10_000_000, help="of history")
     parser.add_argument("--seconds", type=float, default=120, help="of steady traffic")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
-        broker = Broker(Path(folder))
-        try:
-            few = measure(broker, Path(folder) / "few", ["country", "channel"], 44, options)
-            many = measure(broker, Path(folder) / "many", ["merchant"], 120, options)
-        finally:
-            broker.stop()
+    with scratch() as (folder, broker):
+        few = measure(broker, folder / "few", ["country", "channel"], 44, options)
+        many = measure(broker, folder / "many", ["merchant"], 120, options)
     print_heading("", "11 segments, 44 days", "200 segments, 120 days")
     for name, value in few.items():
         print_row(name, value, many[name])

@@ -1,6 +1,7 @@
 """`run` beside Kafka Streams, a Python consumer, and kcat only reading the same topics."""
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -11,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.measure import Cost, cells, median_of, print_heading, print_row, stop, timed
-from bench.workload import Workload, avro, figures_of, protobuf
+from bench.workload import Workload, avro, figures_of, protobuf, scratch
 from harness.broker import Broker
 from harness.daemon import Daemon
 from harness.registry import Registry
@@ -88,39 +89,28 @@ def main() -> None:
     print_heading(
         "Scores", "Labeled", "Program", "Records per CPU-second", "CPU", "Wall", "Peak memory"
     )
-    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder, Registry() as registry:
-        broker = Broker(Path(folder))
-        try:
-            for scores, labeled in [
-                (s, share)
-                for s in (options.scores, options.small)
-                if s
-                for share in options.labeled
-            ]:
-                load = Workload(Path(folder), scores, labeled)
-                topics = load.publish(broker)
-                programs = {"`run`": (run, topics)}
-                if scores == options.scores:
-                    programs["`kcat`"] = (kcat, topics)
-                    if labeled >= 0.1 and options.peer_runs:
-                        programs["Kafka Streams"] = (kafka_streams, topics)
-                else:
-                    for encode in (avro, protobuf):
-                        reader = partial(
-                            run, encoding=encode.__name__, schema_registry={"url": registry.url}
-                        )
-                        programs[f"`run`, {encode.__name__.title()}"] = (
-                            reader,
-                            load.publish_as(encode, broker, registry),
-                        )
-                    if labeled == 0.1 and options.peer_runs:
-                        programs["Python with River"] = (python_consumer, topics)
-                for name, (program, own) in programs.items():
-                    runs = options.runs if name.startswith("`") else options.peer_runs
-                    cost = median_of(runs, partial(program, load, broker, own))
-                    print_row(f"{scores:,}", f"{labeled:.0%}", name, *cells(load.records, cost))
-        finally:
-            broker.stop()
+    sizes = filter(None, [options.scores, options.small])
+    with scratch() as (folder, broker), Registry() as registry:
+        for scores, labeled in itertools.product(sizes, options.labeled):
+            load = Workload(folder, scores, labeled)
+            topics = load.publish(broker)
+            programs = {"`run`": (run, topics)}
+            if scores == options.scores:
+                programs["`kcat`"] = (kcat, topics)
+                if labeled >= 0.1 and options.peer_runs:
+                    programs["Kafka Streams"] = (kafka_streams, topics)
+            else:
+                for encode in (avro, protobuf):
+                    name = encode.__name__
+                    reader = partial(run, encoding=name, schema_registry={"url": registry.url})
+                    own = load.publish_as(encode, broker, registry)
+                    programs[f"`run`, {name.title()}"] = (reader, own)
+                if labeled == 0.1 and options.peer_runs:
+                    programs["Python with River"] = (python_consumer, topics)
+            for name, (program, own) in programs.items():
+                runs = options.runs if name.startswith("`") else options.peer_runs
+                cost = median_of(runs, partial(program, load, broker, own))
+                print_row(f"{scores:,}", f"{labeled:.0%}", name, *cells(load.records, cost))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
 """Seeded traffic in files and topics, and the figures that every program must agree on."""
 
+import contextlib
 import json
 import struct
+import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from harness import DAY
+from harness import CUTOFFD, DAY
 from harness.broker import Broker
 from harness.configs import simulated_monitor
-from harness.daemon import cutoffd, row
+from harness.daemon import cutoffd, row, write_config
 
 PARTITIONS = 6  # Of both topics, as Kafka Streams needs.
 TEXTS = ["currency", "country", "channel", "merchant", "model_version"]
@@ -62,6 +65,31 @@ def schema(encode: object, fields: dict[str, str]) -> dict:
     }
 
 
+@contextlib.contextmanager
+def scratch() -> Iterator[tuple[Path, Broker]]:
+    """A folder and a broker, which both go at the end."""
+    with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
+        broker = Broker(Path(folder))
+        try:
+            yield Path(folder), broker
+        finally:
+            broker.stop()
+
+
+def destination(broker: Broker, topics: list[str]) -> list[str]:
+    """The options that have `simulate` write to these topics."""
+    return ["--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic", topics[1]]
+
+
+def backfill(folder: Path, monitor: dict, *traffic: object, prefix: tuple = ()) -> list[str]:
+    """The command that replays simulated traffic from a pipe into a daemon's folder."""
+    folder.mkdir()
+    config = write_config(folder / "replay.yaml", {"monitors": [monitor]})
+    simulate = " ".join(map(str, [CUTOFFD, "simulate", *traffic]))
+    replay = [CUTOFFD, "replay", "-c", config, "--scores", "-", "--state-dir", folder / "state"]
+    return ["bash", "-c", f"exec {' '.join(map(str, [*prefix, *replay]))} < <({simulate})"]
+
+
 def figures_of(report: dict) -> dict[str, float]:
     month = row(report["quality"], window="30d", basis="observed")
     cut = month["points"]["review"]["deployed"]
@@ -88,15 +116,7 @@ class Workload:
 
     def publish(self, broker: Broker) -> list[str]:
         topics = [broker.create_topic(PARTITIONS) for _ in FIELDS]
-        cutoffd(
-            *self.traffic,
-            "--brokers",
-            broker.address,
-            "--scores-topic",
-            topics[0],
-            "--labels-topic",
-            topics[1],
-        )
+        cutoffd(*self.traffic, *destination(broker, topics))
         return topics
 
     def publish_as(self, encode: object, broker: Broker, registry: object) -> list[str]:
