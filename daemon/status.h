@@ -16,6 +16,8 @@ namespace cutoffd {
 struct Losses {
   int64_t records = 0;  // Offsets that Kafka deleted before they were read.
   int64_t rewinds = 0;  // Partitions that were read again, since they were no longer the same.
+  // By partition, the end of the offsets in `records`. After a pause, they are found missing again.
+  std::map<int32_t, int64_t> counted_until;
 };
 
 struct TopicStatus {

@@ -15,6 +15,7 @@ set(suites
   daemon/engine
   daemon/event_sorter
   daemon/faults
+  daemon/server
   daemon/soak
   fuzz/corpus)
 

@@ -122,6 +122,7 @@ TopicFeed::Outcome TopicFeed::Take(int32_t partition, const Message& message) {
       return Outcome::kReplaced;
     cursor.unchecked = false;
   }
+  if (message.offset < NextOffset(partition)) return Outcome::kTaken;
 
   const std::optional<Fault> unreadable =
       message.payload ? parser_.Read(message, record_) : std::nullopt;

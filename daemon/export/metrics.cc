@@ -65,8 +65,11 @@ void AddDaemonMetrics(Scrape& scrape, const Status& status) {
              status.disk_full);
   scrape.Add("cutoffd_store_size_bytes", "The size of the state on disk.", {},
              static_cast<double>(status.store_bytes));
-  scrape.Add("cutoffd_brokers_reachable", "Whether a broker answered when last asked.", {},
-             status.kafka.brokers_reachable);
+  // After a start on a full disk, none has been asked.
+  if (!status.kafka.topics.empty()) {
+    scrape.Add("cutoffd_brokers_reachable", "Whether a broker answered when last asked.", {},
+               status.kafka.brokers_reachable);
+  }
   for (const TopicStatus& topic : status.kafka.topics) {
     const Scrape::Labels labels{{"topic", topic.name}};
     scrape.Add("cutoffd_topic_available", "Whether the topic exists and all its leaders answer.",

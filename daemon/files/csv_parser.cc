@@ -72,6 +72,8 @@ bool CsvParser::Split(std::string_view line) {
     std::string_view cell(start, at);
     while (!cell.empty() && (cell.front() == ' ' || cell.front() == '\t')) cell.remove_prefix(1);
     while (!cell.empty() && (cell.back() == ' ' || cell.back() == '\t')) cell.remove_suffix(1);
+    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
+      cell = cell.substr(1, cell.size() - 2);
     bytes += cells_.emplace_back(cell).size();
     if (at == line.end()) break;
     start = at + 1;

@@ -20,7 +20,8 @@ constexpr size_t kEarlyRows = 5000;
 
 // As in "4.00001E+15", which is all that a spreadsheet saves of a long number.
 bool IsRounded(std::string_view cell) {
-  return cell.size() >= 5 && cell.size() <= 11 && cell.substr(cell.size() - 4, 2) == "E+";
+  return cell.size() >= 5 && cell.size() <= 11 && cell.substr(cell.size() - 4, 2) == "E+" &&
+         cell.find_first_not_of("0123456789.,E+") == std::string_view::npos;
 }
 
 // pandas writes whole numbers as "123.0" in a column that has a gap.

@@ -15,12 +15,13 @@
 namespace cutoffd::http {
 namespace {
 
-void Check(int result, const std::string& file) {
+void Check(int result, std::string_view setting) {
   if (result == 1) return;
   std::array<char, 256> cause{};
   ERR_error_string_n(ERR_get_error(), cause.data(), cause.size());
   ERR_clear_error();
-  throw UsageError(fmt::format("http.tls: cannot use {}: {}", file, cause.data()));
+  throw UsageError(
+      fmt::format("cannot use the file that `http.tls.{}` names: {}", setting, cause.data()));
 }
 
 }  // namespace
@@ -38,10 +39,10 @@ Access::Access(const AccessSettings& settings) {
   // Or an encrypted key would have it wait for a pass phrase.
   SSL_CTX_set_default_passwd_cb(Tls(), [](char*, int, int, void*) { return 0; });
   Check(SSL_CTX_use_certificate_chain_file(Tls(), settings.certificate_file.c_str()),
-        settings.certificate_file);
+        "certificate_file");
   Check(SSL_CTX_use_PrivateKey_file(Tls(), settings.key_file.c_str(), SSL_FILETYPE_PEM),
-        settings.key_file);
-  Check(SSL_CTX_check_private_key(Tls()), settings.key_file);
+        "key_file");
+  Check(SSL_CTX_check_private_key(Tls()), "key_file");
 }
 
 bool Access::Admits(std::string_view target, std::string_view authorization) const {

@@ -1,5 +1,6 @@
 #include "daemon/kafka/partition.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "daemon/log.h"
@@ -101,11 +102,14 @@ std::optional<int64_t> Partition::Reconcile() {
         "and is read from its start",
         feed_->Topic(), id_, most);
     ++losses_->rewinds;
+    losses_->counted_until.erase(id_);
     feed_->Rewind(id_);
   } else if (least < first) {
     log::Error("{} partition {} lost offsets {} to {} to retention before they were read",
                feed_->Topic(), id_, least, first - 1);
-    losses_->records += first - least;
+    int64_t& counted = losses_->counted_until[id_];
+    losses_->records += first - std::clamp(counted, least, first);
+    counted = first;
     feed_->SkipTo(id_, first);
   }
   return first;

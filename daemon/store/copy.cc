@@ -36,6 +36,7 @@ std::pair<std::string, uintmax_t> ManifestOf(const fs::path& dir) {
 }
 
 Snapshot TakeSnapshot(const fs::path& dir) {
+  CheckManifestIsWhole(dir);
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const auto manifest = ManifestOf(dir);
     Snapshot snapshot{manifest.first, manifest.second};
@@ -99,7 +100,11 @@ void CopyState(const fs::path& from, const fs::path& to) {
   std::istringstream current(snapshot.manifest + '\n');
   Write(current, UINTMAX_MAX, partial / "CURRENT");
   Sync(partial);
-  Database(partial, /*create=*/false).Verify();
+  {
+    Database copy(partial, /*create=*/false);
+    copy.Verify();
+    copy.NoteManifest();
+  }
   fs::rename(partial, to / Store::kDatabase);
   Store::Stamp(to);
 }

@@ -70,15 +70,6 @@ class NoLog final : public rocksdb::Logger {
 // beside it has its name and its size at a checkpoint. A crash may leave the note old or empty.
 constexpr std::string_view kManifestNote = "WHOLE";
 
-void CheckManifestIsWhole(const std::filesystem::path& dir) {
-  std::string name;
-  uintmax_t whole = 0;
-  std::ifstream(dir / kManifestNote) >> name >> whole;
-  std::error_code replaced;
-  if (std::filesystem::file_size(dir / name, replaced) < whole)
-    Check(rocksdb::Status::Corruption(name, "it is cut short"), "open", dir);
-}
-
 rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
   rocksdb::ColumnFamilyOptions options;
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
@@ -120,6 +111,15 @@ void WriteDurably(const std::filesystem::path& file, std::string_view text) {
   std::unique_ptr<rocksdb::Directory> folder;
   Check(disk->NewDirectory(file.parent_path(), &folder), "write", file);
   Check(folder->Fsync(), "write", file);
+}
+
+void CheckManifestIsWhole(const std::filesystem::path& dir) {
+  std::string name;
+  uintmax_t whole = 0;
+  std::ifstream(dir / kManifestNote) >> name >> whole;
+  std::error_code replaced;
+  if (std::filesystem::file_size(dir / name, replaced) < whole)
+    Check(rocksdb::Status::Corruption(name, "it is cut short"), "open", dir);
 }
 
 SortedFile::SortedFile(Database& database, Table* table)

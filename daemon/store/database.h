@@ -27,6 +27,9 @@ namespace cutoffd {
 // Replaces the file whole. It is on disk when this returns.
 void WriteDurably(const std::filesystem::path& file, std::string_view text);
 
+// Throws if the database in this folder has lost what Database::NoteManifest noted.
+void CheckManifestIsWhole(const std::filesystem::path& dir);
+
 // A column family. It belongs to its Database.
 using Table = rocksdb::ColumnFamilyHandle;
 

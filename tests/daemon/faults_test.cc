@@ -185,6 +185,21 @@ BOOST_AUTO_TEST_CASE(a_ledger_that_a_crash_left_without_its_monitor_is_dropped) 
   BOOST_TEST(Store(dir.Path()).Tables().LedgerTableNames().empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_draft_that_a_crash_left_linked_to_a_stored_file_is_not_written_over) {
+  const TempDir dir;
+  const auto store = [&](const std::string& name) {
+    Store(dir.Path()).Commit({{"m", {{name, {StateChange::Kind::kPut, "kept"}}}}}, {});
+  };
+  store("first");
+  const std::filesystem::path database = dir.Path() / Store::kDatabase;
+  for (const auto& file : std::filesystem::directory_iterator(database)) {
+    if (file.path().extension() == ".sst")
+      std::filesystem::create_hard_link(file, database / "incoming/1.sst");
+  }
+  store("second");
+  BOOST_TEST((Store(dir.Path()).Read("m") == StateRecords{{"first", "kept"}, {"second", "kept"}}));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace cutoffd::test

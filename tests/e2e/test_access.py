@@ -58,6 +58,7 @@ def test_tls_and_logins_guard_everything_but_the_probes(broker, run, tmp_path):
         "kafka: {brokers: '127.0.0.1:1', properties: {'sasl.password:hunter2'}}",
         "kafka: {brokers: '127.0.0.1:1'}\nhttp: {basic_auth: 'me:hunter2'}",
         "kafka: {brokers: '127.0.0.1:1'}\nhttp: {bearer_token_file: hunter2}",
+        "kafka: {brokers: '127.0.0.1:1'}\nhttp: {tls: {certificate_file: hunter2, key_file: k}}",
     ],
 )
 def test_a_secret_in_the_wrong_place_is_not_shown(tmp_path, section):

@@ -78,9 +78,27 @@ def test_a_start_on_a_full_disk_says_so_and_waits(small_disk, broker, run, asser
     broker.send(topic, events(range(100)))
     daemon.start(until="ingest is paused")
     daemon.wait_for_metric("cutoffd_disk_full", 1)
+    assert daemon.metrics().get("cutoffd_brokers_reachable") is None
     fill(None, False)
     daemon.wait_for_log("ready; serving")
     assert_undisturbed(daemon, range(100), duplicates=0)
+
+
+def test_a_loss_that_is_found_again_after_a_pause_counts_once(file_limit, broker, run):
+    _, fill = file_limit
+    topic = broker.create_topic()
+    broker.send(topic, events(range(100)))
+    daemon = run(monitor(topic, topic), checkpoint_interval="2s")
+    daemon.settled(scores=100)
+    assert daemon.stop() == 0
+    broker.send(topic, events(range(100, 5000)))
+    broker.delete_records(topic, before=107)
+    daemon.start(preexec_fn=lambda: fill(0, True))
+    daemon.wait_for_log("(?s)lost offsets.*ingest is paused")
+    fill(daemon.process.pid, False)
+    daemon.wait_for_log("there is space again")
+    daemon.settled(scores=4993)
+    assert daemon.metrics().get("cutoffd_lost_records_total") == 7
 
 
 def test_a_second_daemon_on_one_folder_is_refused_and_harms_nothing(
@@ -162,12 +180,10 @@ def test_backups_under_load_each_restore_to_the_same_figures(
         assert daemon.stop() == 0
 
     flip_a_byte(largest(tmp_path / "backup11", "*.sst"))
-    assert (
-        "damaged"
-        in cutoffd(
-            "restore", "--state-dir", tmp_path / "new", tmp_path / "backup11", status=1
-        ).stderr
-    )
+    os.truncate(largest(tmp_path / "backup6", "MANIFEST*"), 130)
+    for backup, cause in ("backup11", "damaged"), ("backup6", "cut short"):
+        done = cutoffd("restore", "--state-dir", tmp_path / "new", tmp_path / backup, status=1)
+        assert cause in done.stderr
 
 
 @pytest.mark.parametrize(

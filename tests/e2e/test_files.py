@@ -91,7 +91,9 @@ CLEAN = "id,timestamp,score,label\n1,2023-11-01,0.9,1\n2,2023-11-02,0.3,1\n3,202
         CLEAN.replace("2,2023-11-02,0.3,1", "2,2023-11-02,0.3,\n2.0,2023-11-02,NaN,1"),
         CLEAN.replace("\n", ",shop\n")
         .replace("9,1,shop", '9,1,"Best" Shop')
-        .replace("0,shop", '0,Cafe "Roma"'),
+        .replace("0,shop", '0,Cafe "Roma"')
+        .replace("0.9", '"0.9"'),
+        CLEAN.replace("\n1,", "\nq7ZkE+xA,"),
     ],
 )
 def test_a_csv_as_people_save_it_reads_like_a_clean_one(replay, tmp_path, text):

@@ -304,6 +304,19 @@ def test_a_stray_schema_id_is_rejected_but_a_run_of_them_waits(broker, run, regi
     assert daemon.report()["counts"]["rejected"]["malformed"] <= 12
 
 
+def test_a_stray_is_not_counted_again_while_the_record_after_it_waits(broker, run, registry):
+    topic = broker.create_topic()
+    broker.send(topic, [b"\0\0\0\0\x63junk"] * 10)
+    daemon = run(watching(topic, format="avro"), kafka={"schema_registry": {"url": registry.url}})
+    daemon.settled(malformed=10)
+    writers = serializers("avro", registry, None)
+    registry.outage = 503
+    send(broker, topic, writers)
+    daemon.wait_for_log("waits, and loses nothing: .*503")
+    registry.outage = None
+    daemon.settled(scores=300, malformed=10)
+
+
 @pytest.mark.parametrize("kind", ["avro", "protobuf"])
 def test_init_finds_the_format_and_the_fields(broker, run, registry, protos, kind):
     topic = broker.create_topic(2)

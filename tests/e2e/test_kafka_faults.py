@@ -5,7 +5,6 @@ import signal
 import time
 
 import pytest
-from confluent_kafka import TopicPartition
 
 from harness.broker import Broker
 from harness.configs import monitor
@@ -138,8 +137,7 @@ def test_offsets_that_fall_out_of_retention_are_lost_loudly(
     daemon.config["monitors"] += [monitor(topic, topic, name="new")][: monitors - 1]
     assert daemon.stop() == 0
     broker.send(topic, events(range(100, 200)))
-    for deletion in broker.admin.delete_records([TopicPartition(topic, 0, 107)]).values():
-        deletion.result(60)
+    broker.delete_records(topic, before=107)
     daemon.start()
 
     assert_undisturbed(daemon, [*range(100), *range(107, 200)], duplicates=0)

@@ -123,6 +123,13 @@ def test_slow_and_oversized_requests_neither_block_a_scrape_nor_hold_memory(brok
         assert "cutoffd_scores_total" in daemon.get("/metrics")
 
 
+def test_an_unfinished_request_is_dropped_in_the_end(run):
+    url = urlsplit(run(monitor()).url)
+    with socket.create_connection((url.hostname, url.port), 60) as client:
+        client.sendall(b"GET /metr")
+        assert client.recv(1) == b""
+
+
 def test_a_protobuf_schema_nested_too_deep_is_refused(tmp_path):
     (schema := tmp_path / "s.proto").write_text("message A{//}\n" * 60_000 + "}" * 60_000)
     scores = {"topic": "t", "format": "protobuf", "schema": str(schema)}

@@ -76,6 +76,16 @@ def test_a_reload_applies_all_of_a_change_or_none(broker, run):
     assert (cut["tp"], cut["fn"]) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("section", "key", "value"), [("state", "dir", "elsewhere"), ("http", "listen", "127.0.0.1:1")]
+)
+def test_a_reload_says_what_needs_a_restart(run, section, key, value):
+    daemon = run(monitor())
+    daemon.config[section][key] = value
+    assert "needs a restart" in daemon.reload()
+    daemon.wait_for_metric("cutoffd_config_last_reload_successful", 0)
+
+
 def test_a_clean_stop_keeps_everything_and_a_new_scale_is_refused(broker, run):
     topic = broker.create_topic()
     broker.send(topic, [{"id": 1, "score": 0.4}])

@@ -53,6 +53,10 @@ class Broker:
         self._wait_for_leaders(name, partitions)
         return name
 
+    def delete_records(self, topic, before):
+        for deletion in self.admin.delete_records([TopicPartition(topic, 0, before)]).values():
+            deletion.result(60)
+
     def delete_topic(self, name):
         self.admin.delete_topics([name])[name].result(60)
 
