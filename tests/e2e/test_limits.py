@@ -16,9 +16,9 @@ from harness.daemon import cutoffd, write_config
 CAP = 768 << 20
 
 
-def cap(pid=0):
+def cap(pid=0, size=CAP):
     if not SANITIZED:  # Sanitizers reserve terabytes.
-        resource.prlimit(pid, resource.RLIMIT_DATA, (CAP, CAP))
+        resource.prlimit(pid, resource.RLIMIT_DATA, (size, size))
 
 
 def test_oversized_records_cost_nothing_else(broker, run):
@@ -55,12 +55,15 @@ def test_a_record_nested_too_deep_or_endless_is_malformed(broker, run, tmp_path)
 
 
 def test_orphan_labels_and_labels_for_one_id_stay_small(replay, tmp_path):
-    orphans = "".join(f"{n},1700000000,1\n" for n in range(1, 1_500_001))
-    one_id = "".join(f"0,{1_700_000_000 + n},1\n" for n in range(100_000))
-    (path := tmp_path / "labels.csv").write_text("id,timestamp,label\n" + orphans + one_id)
+    orphans = 8_000_000  # Too many to hold in this memory.
+    with (path := tmp_path / "labels.csv").open("w") as file:
+        file.write("id,timestamp,label\n")
+        file.writelines(f"{n + 1},1700000000,1\n" for n in range(orphans))
+        file.writelines(f"0,{1_700_000_000 + n},1\n" for n in range(100_000))
     scores = [{"id": 0, "timestamp": 1_700_000_000, "score": 0.5}]
-    counts = replay(monitor(), scores, labels=[path], preexec_fn=cap)["counts"]
-    assert (counts["unmatched_labels"], counts["labels"]) == (1_500_000, 1_500_032)
+    report = replay(monitor(), scores, labels=[path], preexec_fn=lambda: cap(size=448 << 20))
+    counts = report["counts"]
+    assert (counts["unmatched_labels"], counts["labels"]) == (orphans, orphans + 32)
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
