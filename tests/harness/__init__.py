@@ -22,7 +22,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120, pause=0.05):
+def wait_for(condition, what, seconds=600 if SANITIZED else 120, pause=0.05):
     """Returns the condition's first true value. The limit only keeps a failure from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
