@@ -33,7 +33,8 @@ def test_twenty_kills_during_ingest_change_no_figure(broker, run):
     for _ in range(20):
         resumed_at.append(victim.report()["counts"]["scores"])
         victim.wait_for_log("connected to")
-        time.sleep(chance.uniform(0.02, 0.25))
+        # A slow machine gets longer, until it has stored something.
+        time.sleep(chance.uniform(0.02, 0.25) * resumed_at.count(resumed_at[-1]) ** 2)
         victim.stop(signal.SIGKILL)
         # So that the next kill falls within the ingest too, on a machine of any speed.
         if written - resumed_at[-1] < INSTALMENT_DAYS * DAY * RATE:
