@@ -24,7 +24,8 @@ struct Payment {
   std::string_view channel;
   std::string_view version;
   uint32_t merchant = 0;
-  std::string_view decision;  // Empty where nothing is ever blocked.
+  // Empty where nothing is ever blocked, but not null, which fmt would hand to memcpy.
+  std::string_view decision = "";  // NOLINT(readability-redundant-string-init)
   double weight = 1;
   std::optional<Time> known_at;  // When its first true label comes or, if blocked, would have.
 
