@@ -16,15 +16,21 @@ from harness.daemon import cutoffd, write_config
 CAP = 768 << 20
 
 
-def cap(pid=0, size=CAP):
+def cap(size=CAP):
     if not SANITIZED:  # Sanitizers reserve terabytes.
-        resource.prlimit(pid, resource.RLIMIT_DATA, (size, size))
+        resource.setrlimit(resource.RLIMIT_DATA, (size, size))
+
+
+def capped(daemon):
+    """From its start, or a newer mimalloc would already have reserved more."""
+    assert daemon.stop() == 0
+    daemon.start(preexec_fn=cap)
+    return daemon
 
 
 def test_oversized_records_cost_nothing_else(broker, run):
     topic = broker.create_topic(**{"max.message.bytes": 10_000_000})
-    daemon = run(monitor(topic, topic, segments=["shop"], max_segment_values=20))
-    cap(daemon.process.pid)
+    daemon = capped(run(monitor(topic, topic, segments=["shop"], max_segment_values=20)))
     deep = b'{"id":"deep","score":0.5,"x":' + b"[" * 400_000 + b"]" * 400_000 + b"}"
     broker.send(
         topic, [{"id": "large", "score": 0.5, "x": "y" * 5_000_000}] * 20 + [deep, b"[" * 900_000]
@@ -107,9 +113,8 @@ def test_slow_and_oversized_requests_neither_block_a_scrape_nor_hold_memory(brok
     broker.send(
         topic, [{"id": n, "score": n / 8000, "label": n % 2, "shop": n % 3999} for n in range(8000)]
     )
-    daemon = run(monitor(topic, topic, segments=["shop"], max_segment_values=4000))
+    daemon = capped(run(monitor(topic, topic, segments=["shop"], max_segment_values=4000)))
     daemon.settled(scores=8000)
-    cap(daemon.process.pid)
     size = len(daemon.get("/metrics"))
     address = urlsplit(daemon.url).hostname, urlsplit(daemon.url).port
     with contextlib.ExitStack() as clients:
