@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from bench.measure import cpu_seconds, from_proc, print_heading, print_row, seconds, timed
-from bench.workload import backfill, destination, scratch
+from bench.workload import backfill, scratch
 from harness import CUTOFFD, DAY
 from harness.broker import Broker
 from harness.configs import simulated_monitor
@@ -71,7 +71,7 @@ def measure(broker: Broker, folder: Path, ids: int) -> dict[str, str]:
 
         daemon.process.send_signal(signal.SIGSTOP)
         more = ["--duration", "23h", "--rate", MORE_SCORES / 23 / 3600, "--labeled", 0.1]
-        cutoffd("simulate", *more, "--seed", 2, *destination(broker, topics))
+        cutoffd("simulate", *more, "--seed", 2, *broker.destination(*topics))
         ends = broker.end_offsets(topics[0], 6), broker.end_offsets(topics[1], 6)
         _, cpu, _ = take("scores", stored + ends[0])
         found["`run`, 10% labeled"] = f"{(sum(ends) - len(kept)) / cpu:,.0f} a CPU-second"

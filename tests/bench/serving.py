@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from bench.measure import cpu_seconds, from_proc, print_heading, print_row, seconds
-from bench.workload import backfill, destination, scratch
+from bench.workload import backfill, scratch
 from harness import CUTOFFD, DAY
 from harness.broker import Broker
 from harness.configs import simulated_monitor
@@ -78,7 +78,7 @@ def measure(
         found["Idle: CPU"] = watch(daemon, 30)["CPU"]
         live = [CUTOFFD, "simulate", "--duration", "1s", "--follow", "--seed", "2", *mix]
         live += ["--rate", "1000", "--steady", "--label-delay", "20s"]
-        with subprocess.Popen([*live, *destination(broker, topics)]) as traffic:
+        with subprocess.Popen([*live, *broker.destination(*topics)]) as traffic:
             try:
                 found |= {
                     f"1,000 a second: {name}": value

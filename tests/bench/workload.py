@@ -76,11 +76,6 @@ def scratch() -> Iterator[tuple[Path, Broker]]:
             broker.stop()
 
 
-def destination(broker: Broker, topics: list[str]) -> list[str]:
-    """The options that have `simulate` write to these topics."""
-    return ["--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic", topics[1]]
-
-
 def backfill(folder: Path, monitor: dict, *traffic: object, prefix: tuple = ()) -> list[str]:
     """The command that replays simulated traffic from a pipe into a daemon's folder."""
     folder.mkdir()
@@ -116,7 +111,7 @@ class Workload:
 
     def publish(self, broker: Broker) -> list[str]:
         topics = [broker.create_topic(PARTITIONS) for _ in FIELDS]
-        cutoffd(*self.traffic, *destination(broker, topics))
+        cutoffd(*self.traffic, *broker.destination(*topics))
         return topics
 
     def publish_as(self, encode: object, broker: Broker, registry: object) -> list[str]:

@@ -18,11 +18,9 @@ constexpr std::chrono::milliseconds kPatience = std::chrono::seconds(20);
 
 // Returns the socket that the answer will come on.
 int Ask(const http::Server& server, const std::string& target) {
-  const std::string url = server.Url();
-  const sockaddr_in address{
-      .sin_family = AF_INET,
-      .sin_port = htons(static_cast<uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)))),
-      .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(Address::Parse(server.Url()).value().port),
+                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   BOOST_REQUIRE(connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0);
   const std::string request = "GET " + target + " HTTP/1.1\r\n\r\n";

@@ -21,8 +21,7 @@ def test_twenty_kills_during_ingest_change_no_figure(broker, run):
     def add_backlog():
         simulate = ["simulate", "--duration", f"{INSTALMENT_DAYS}d", "--end", next(ends)]
         simulate += ["--rate", RATE, "--labeled", 0.3, "--label-delay", "2d"]
-        simulate += ["--scores-topic", topics[0], "--labels-topic", topics[1]]
-        cutoffd(*simulate, "--brokers", broker.address)
+        cutoffd(*simulate, *broker.destination(*topics))
         broker.send(topics[0], [b"not json"] * 5)
         return INSTALMENT_DAYS * DAY * RATE
 

@@ -59,8 +59,7 @@ def test_run_continues_from_a_backfill_and_absorbs_the_overlap(broker, run, repl
     traffic = ["simulate", "--duration", "10d", "--rate", 0.02, "--end", int(time.time())]
     cutoffd(*traffic, "--scores", files[0], "--labels", files[1])
     topics = broker.topic_name(), broker.topic_name()
-    to_kafka = ["--brokers", broker.address, "--scores-topic", topics[0], "--labels-topic"]
-    cutoffd(*traffic, *to_kafka, topics[1])
+    cutoffd(*traffic, *broker.destination(*topics))
     config = simulated_monitor(*topics)
     state = tmp_path / "state"
     earlier = ["--now", int(time.time()) - 4 * DAY, "--state-dir", state]

@@ -190,9 +190,8 @@ def test_labels_on_a_schedule_or_with_a_fixed_delay_are_not_missed_meanwhile(
 
 def test_the_daemon_serves_estimates_as_metrics_and_curves(broker, run):
     topics = broker.create_topic(2), broker.create_topic()
-    options = ["--scores-topic", topics[0], "--labels-topic", topics[1], "--fraud-only"]
-    options += ["--duration", "12d", "--rate", 0.05, "--fraud-rate", 0.05, "--label-delay", "1d"]
-    cutoffd("simulate", "--brokers", broker.address, *options)
+    options = ["--duration", "12d", "--rate", 0.05, "--fraud-rate", 0.05, "--label-delay", "1d"]
+    cutoffd("simulate", "--fraud-only", *options, *broker.destination(*topics))
     labels = {"unlabeled": "negative", "blocked": "never", "maturity": "7d"}
     daemon = run(monitor(*topics, labels=labels))
     estimate = week(daemon.settled())

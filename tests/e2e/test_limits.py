@@ -28,6 +28,11 @@ def capped(daemon):
     return daemon
 
 
+def connect_to(daemon, timeout=None):
+    url = urlsplit(daemon.url)
+    return socket.create_connection((url.hostname, url.port), timeout)
+
+
 def test_oversized_records_cost_nothing_else(broker, run):
     topic = broker.create_topic(**{"max.message.bytes": 10_000_000})
     daemon = capped(run(monitor(topic, topic, segments=["shop"], max_segment_values=20)))
@@ -55,9 +60,10 @@ def test_a_record_nested_too_deep_or_endless_is_malformed(broker, run, tmp_path)
         json.dumps({"type": "record", "name": "R", "fields": fields})
     )
     topic = broker.create_topic()
-    broker.send(topic, [b"\0\2" * 400_000 + b"\0\0", b"\xfe" + b"\xff" * 8 + b"\1\0\0"])
     config = {"name": "m", "scores": {"topic": topic, "format": "avro", "schema": str(schema)}}
-    run(config).settled(malformed=2)
+    daemon = capped(run(config))
+    broker.send(topic, [b"\0\2" * 400_000 + b"\0\0", b"\xfe" + b"\xff" * 8 + b"\1\0\0"])
+    daemon.settled(malformed=2)
 
 
 def test_orphan_labels_and_labels_for_one_id_stay_small(replay, tmp_path):
@@ -116,11 +122,10 @@ def test_slow_and_oversized_requests_neither_block_a_scrape_nor_hold_memory(brok
     daemon = capped(run(monitor(topic, topic, segments=["shop"], max_segment_values=4000)))
     daemon.settled(scores=8000)
     size = len(daemon.get("/metrics"))
-    address = urlsplit(daemon.url).hostname, urlsplit(daemon.url).port
     with contextlib.ExitStack() as clients:
 
         def ask(request):
-            client = clients.enter_context(socket.create_connection(address))
+            client = clients.enter_context(connect_to(daemon))
             client.sendall(request)
             return client
 
@@ -132,8 +137,7 @@ def test_slow_and_oversized_requests_neither_block_a_scrape_nor_hold_memory(brok
 
 
 def test_an_unfinished_request_is_dropped_in_the_end(run):
-    url = urlsplit(run(monitor()).url)
-    with socket.create_connection((url.hostname, url.port), 60) as client:
+    with connect_to(capped(run(monitor())), 60) as client:
         client.sendall(b"GET /metr")
         assert client.recv(1) == b""
 
@@ -147,15 +151,14 @@ def test_a_protobuf_schema_nested_too_deep_is_refused(tmp_path):
 
 
 def test_idle_connections_neither_keep_a_scraper_out_nor_push_it_out(run):
-    daemon = run(monitor())
-    address = urlsplit(daemon.url).hostname, urlsplit(daemon.url).port
+    daemon = capped(run(monitor()))
     resource.setrlimit(
         resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
     )
     with contextlib.ExitStack() as held:
 
         def connect(count):
-            return [held.enter_context(socket.create_connection(address, 20)) for _ in range(count)]
+            return [held.enter_context(connect_to(daemon, 20)) for _ in range(count)]
 
         idle = connect(600)
         assert idle[0].recv(1) == b""

@@ -77,6 +77,10 @@ class Broker:
         ends = {TopicPartition(name, p): OffsetSpec.latest() for p in range(partitions)}
         return sum(answer.result(60).offset for answer in self.admin.list_offsets(ends).values())
 
+    def destination(self, scores, labels):
+        """The options that have `simulate` write to these topics."""
+        return ["--brokers", self.address, "--scores-topic", scores, "--labels-topic", labels]
+
     def producer(self, **settings):
         defaults = {"enable.idempotence": True, "message.max.bytes": 10_000_000}
         return Producer(self.settings | defaults | settings)
