@@ -1,8 +1,8 @@
-#include "config/number.h"
 #include "config/read.h"
 #include "config/section.h"
-#include "config/timestamp.h"
 #include "config/values.h"
+#include "core/base/number.h"
+#include "core/base/timestamp.h"
 
 namespace cutoffd::config {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "config/read.h"
 #include "config/section.h"
-#include "config/timestamp.h"
 #include "config/values.h"
-#include "core/window/window.h"
+#include "core/base/timestamp.h"
+#include "core/series/window.h"
 
 namespace cutoffd::config {
 namespace {

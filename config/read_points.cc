@@ -3,7 +3,7 @@
 #include "config/read.h"
 #include "config/section.h"
 #include "config/values.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
 
 namespace cutoffd::config {
 namespace {

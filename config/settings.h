@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/field_path.h"
-#include "core/spec.h"
+#include "core/model/spec.h"
 
 // A validated config. The initial values here are the defaults; reference.yaml explains each.
 namespace cutoffd {

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "config/error.h"
+#include "core/base/error.h"
 
 namespace cutoffd {
 

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <limits>
 
-#include "config/number.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/number.h"
 
 namespace cutoffd::config {
 namespace {

@@ -8,7 +8,7 @@
 #include "config/field_path.h"
 #include "config/node.h"
 #include "config/section.h"
-#include "core/time.h"
+#include "core/base/time.h"
 
 // Each of these fails, saying what would be accepted, unless the node holds such a value.
 namespace cutoffd::config {
@@ -33,7 +33,7 @@ namespace cutoffd::config {
 [[nodiscard]] Setting TextSetting(std::string_view key, std::string& value,
                                   std::string_view needed_for = {});
 
-// The place of the node's text among `choices`. Letter case is ignored.
+// The place of the node's text among `choices`. Task case is ignored.
 size_t Choice(const Node& node, std::initializer_list<std::string_view> choices);
 
 }  // namespace cutoffd::config

@@ -1,25 +1,12 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 # Each file holds one suite, named as the file is.
-set(suites
-  config/load
-  core/alerts
-  core/bins
-  core/entry
-  core/evaluation
-  core/monitor
-  core/progress
-  core/timeline
-  daemon/decode
-  daemon/disk_ledger
-  daemon/engine
-  daemon/event_sorter
-  daemon/faults
-  daemon/server
-  daemon/soak
-  fuzz/corpus)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+list(TRANSFORM suites REPLACE "_test.cc$" "")
+file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+list(FILTER support EXCLUDE REGEX c11_threads)
 
-add_executable(unit_tests main.cc fuzz/targets.cc support/failing_disk.cc support/naive_model.cc support/rig.cc)
+add_executable(unit_tests main.cc fuzz/targets.cc ${support})
 target_link_libraries(unit_tests PRIVATE cutoffd_daemon Boost::unit_test_framework)
 target_compile_definitions(unit_tests PRIVATE CUTOFFD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Boost.Test's macros are slow to optimise, and the time goes to the code under test.
@@ -40,8 +27,8 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
 endif()
 
 # Of only the code that reads input, since an instrumented build of all would take long.
-file(GLOB fuzzed ../config/*.cc ../core/comparable.cc ../core/curve/bins.cc ../core/decision/limits.cc
-  ../core/decision/cuts.cc ../core/event.cc ../core/time.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
+file(GLOB fuzzed ../config/*.cc ../core/base/*.cc ../core/model/bins.cc ../core/model/event.cc
+  ../core/stats/cuts.cc ../core/stats/limits.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
   ../daemon/files/record_file.cc ../daemon/files/*spelling.cc ../daemon/log.cc ../daemon/text/printable.cc)
 if(CUTOFFD_FUZZER)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc ${fuzzed})

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 namespace cutoffd {
 

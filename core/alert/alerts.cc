@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/archive.h"
-#include "core/audit.h"
+#include "core/report/audit.h"
+#include "core/state/archive.h"
 
 // Counting, stepping and storing. judging.cc has what a step does.
 namespace cutoffd {
@@ -17,9 +17,9 @@ constexpr std::string_view kStepsRecord = "steps";
 // A score that comes later than this is a backfill, and says nothing of the present.
 constexpr Duration kLatestScore = kDay;
 // If the clock is held while other partitions run far ahead, judging goes on without it.
-constexpr size_t kMaxWaitingSteps = 30 * kStepsPerDay;
+constexpr size_t kMaxWaitingSteps = 30 * kTicksPerDay;
 // After this much silence, more of it changes nothing, and is passed over.
-constexpr size_t kLongestSilence = 35 * kStepsPerDay;
+constexpr size_t kLongestSilence = 35 * kTicksPerDay;
 // Quality is looked at daily, since each look is a chance of a false alarm, but hourly at first.
 constexpr Duration kHourlyLooksFor = 2 * kDay;
 
@@ -89,10 +89,10 @@ void Alerts::Configure(const MonitorSpec& spec) {
 }
 
 StepCounts* Alerts::StepAt(Time time, Duration latest) {
-  if (current_.second != nullptr && time >= current_.first && time < current_.first + kStep)
+  if (current_.second != nullptr && time >= current_.first && time < current_.first + kTick)
     return current_.second;
   if (cursor_ && *cursor_ - time > latest) return nullptr;
-  const Time start = std::max(FloorTo(time, kStep), cursor_.value_or(Time()));
+  const Time start = std::max(FloorTo(time, kTick), cursor_.value_or(Time()));
   current_ = {start, &steps_[start]};
   return current_.second;
 }
@@ -127,34 +127,34 @@ void Alerts::CountRejection(std::optional<Time> time, bool is_label) {
   if (step != nullptr) ++step->rejected.at(is_label ? 1 : 0);
 }
 
-Moment Alerts::MomentAt(Time start) const {
+TickTime Alerts::MomentAt(Time start) const {
   const AlertSpec& alerts = spec_->alerts;
   const auto within = [&](const Span& period) {
     return start >= period.start && start < period.end;
   };
   const auto local_hours = (start + alerts.utc_offset(start)).time_since_epoch() / hours(1);
-  return {.end = start + kStep,
+  return {.end = start + kTick,
           .slot = static_cast<size_t>(local_hours + kHoursPerWeek) % kHoursPerWeek,
           .special = std::ranges::any_of(alerts.special_periods, within),
           .blind = start < blind_until_};
 }
 
 void Alerts::Advance(History& history, const Sources& sources, Time limit) {
-  const Time clock = FloorTo(std::min(history.Clock(), limit), kStep);
+  const Time clock = FloorTo(std::min(history.Clock(), limit), kTick);
   const bool due =
       !steps_.empty() && (steps_.begin()->first < clock || steps_.size() > kMaxWaitingSteps);
   if (!cursor_ && !due) return;
   // The clock goes back only to leave a wall clock that was wrong.
   Time& cursor = *(cursor_ = cursor_ ? *cursor_ : steps_.begin()->first);
   if (cursor > history.Clock() + kMaxClockSkew && steps_.size() < kMaxWaitingSteps / 2) {
-    cursor = looked_at_ = FloorTo(history.Clock(), kStep);
+    cursor = looked_at_ = FloorTo(history.Clock(), kTick);
   }
 
   std::vector<SegmentName> segments;
   while (cursor < clock || steps_.size() > kMaxWaitingSteps) {
     if (empty_steps_ > kLongestSilence) {
       cursor =
-          std::max(cursor, std::min(clock - kStep, steps_.empty() ? clock : steps_.begin()->first));
+          std::max(cursor, std::min(clock - kTick, steps_.empty() ? clock : steps_.begin()->first));
     }
     if (segments.empty()) segments = history.SegmentTable().List();
     const auto step = steps_.extract(cursor);
@@ -162,7 +162,7 @@ void Alerts::Advance(History& history, const Sources& sources, Time limit) {
     saved_ = false;
     empty_steps_ = step ? 0 : empty_steps_ + 1;
     JudgeStep(MomentAt(cursor), step ? step.mapped() : StepCounts(), segments, sources);
-    cursor += kStep;
+    cursor += kTick;
   }
 
   const bool unhealthy =
@@ -181,14 +181,15 @@ std::optional<RateBand> Alerts::Band(const std::string& segment, const std::stri
   const PointState& state = points_.at(point);
   const auto rate = state.rates.find(segment);
   return rate == state.rates.end() ? std::nullopt
-                                   : rate->second.Band(length, CautionFor(segment, state));
+                                   : rate->second.Band(length, SensitivityFor(segment, state));
 }
 
 FlaggedHours Alerts::Hours(const std::string& segment) const {
   FlaggedHours hours;
   for (const auto& [point, state] : points_) {
     const auto rate = state.rates.find(segment);
-    if (rate != state.rates.end()) hours[point] = rate->second.Hours(CautionFor(segment, state));
+    if (rate != state.rates.end())
+      hours[point] = rate->second.Hours(SensitivityFor(segment, state));
   }
   return hours;
 }

@@ -15,9 +15,9 @@
 #include "core/alert/score_drift.h"
 #include "core/alert/scores_stalled.h"
 #include "core/alert/threshold_stale.h"
-#include "core/join/sources.h"
-#include "core/state.h"
-#include "core/window/history.h"
+#include "core/model/sources.h"
+#include "core/series/history.h"
+#include "core/state/records.h"
 
 namespace cutoffd {
 
@@ -62,14 +62,14 @@ class Alerts {
   };
 
   [[nodiscard]] StepCounts* StepAt(Time time, Duration latest);
-  [[nodiscard]] Moment MomentAt(Time start) const;
-  [[nodiscard]] FlaggedRateShift::Caution CautionFor(const std::string& segment,
-                                                     const PointState& point) const;
-  void JudgeStep(const Moment& moment, const StepCounts& counts,
+  [[nodiscard]] TickTime MomentAt(Time start) const;
+  [[nodiscard]] FlaggedRateShift::Sensitivity SensitivityFor(const std::string& segment,
+                                                             const PointState& point) const;
+  void JudgeStep(const TickTime& moment, const StepCounts& counts,
                  std::span<const SegmentName> segments, const Sources& sources);
-  void JudgePoint(const Moment& moment, const StepCounts& counts,
+  void JudgePoint(const TickTime& moment, const StepCounts& counts,
                   std::span<const SegmentName> segments, size_t tier);
-  void JudgeSources(const Moment& moment, const StepCounts& counts, const Sources& sources);
+  void JudgeSources(const TickTime& moment, const StepCounts& counts, const Sources& sources);
   void JudgeQuality(History& history, Time time);
   void Relearn(const std::string& point, Time time, bool accept_versions);
   void RelearnAll(Time time);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -60,7 +60,7 @@ Baseline::Expectation Baseline::Estimate(const Slots& slots, size_t slot) const 
   return {rate, noise + more, own / std::max(samples, 1) + (1 - own) / std::max(day_samples, 1)};
 }
 
-std::optional<Baseline::Expectation> Baseline::Expect(const Moment& moment, double events) const {
+std::optional<Baseline::Expectation> Baseline::Expect(const TickTime& moment, double events) const {
   if (IsYoung() || (level_ && level_hours_ < 1)) return std::nullopt;
   Expectation expected = Estimate(slots_, moment.slot);
   const double rise = Estimate(slots_, Beside(moment.slot, 1)).rate /
@@ -126,7 +126,7 @@ double Baseline::Lowest(size_t slot, int reach) const {
   return level_ ? lowest * level_->part / (level_->whole + 0.5) : lowest;
 }
 
-void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
+void Baseline::Observe(const TickTime& moment, const Part& counts, bool firing) {
   if (firing && !firing_) {
     for (Hour& hour : pending_) hour.alerted = true;
   }
@@ -148,7 +148,7 @@ void Baseline::Observe(const Moment& moment, const Part& counts, bool firing) {
   if (pending_.empty() || pending_.back().slot != moment.slot) {
     // The mean is all there is to go by on the first day, so it cannot wait.
     if (!pending_.empty() && !pending_.back().alerted) overall_ += pending_.back().counts;
-    pending_.push_back({.start = moment.end - kStep, .slot = moment.slot, .alerted = firing});
+    pending_.push_back({.start = moment.end - kTick, .slot = moment.slot, .alerted = firing});
   }
   pending_.back().counts += counts;
   pending_.back().steps += counts.whole > 0 ? 1 : 0;
@@ -201,11 +201,11 @@ void Baseline::Relearn() {
   level_hours_ = 0;
 }
 
-void Baseline::LearnLevel(const Moment& moment, const Part& counts) {
+void Baseline::LearnLevel(const TickTime& moment, const Part& counts) {
   constexpr double kEnoughFlags = 400;
   Part& level = level_.value();
   level += {counts.part, Estimate(slots_, moment.slot).rate * counts.whole};
-  level_hours_ += 1.0 / kStepsPerHour;
+  level_hours_ += 1.0 / kTicksPerHour;
   if (level_hours_ < (level.part < kEnoughFlags ? 7 * 24 : 24) || level.whole == 0) return;
   const double scale = (level.part + 0.5) / (level.whole + 0.5);
   // The counts shrink, and never grow, so that the slots claim no more than was seen.
@@ -230,7 +230,7 @@ std::optional<Part> Baseline::UndoCreep(double ratio, double z) {
   for (const Part& day : creep_) week += day;
   if (!DiffersBy(week.part, week.whole, ratio)) return std::nullopt;
   const double extra = std::pow(kNoiseOfKnownHour, 2) + 1 / (3 * week.whole + 0.5);
-  if (std::abs(CountZ(week.part, week.whole, extra)) < z) return std::nullopt;
+  if (std::abs(NegativeBinomialZ(week.part, week.whole, extra)) < z) return std::nullopt;
   slots_ = pinned_.value();
   creep_.clear();
   return week;

@@ -22,13 +22,13 @@ class Baseline {
   };
 
   // None in the first hour, and while a new level is not known.
-  [[nodiscard]] std::optional<Expectation> Expect(const Moment& moment, double events) const;
+  [[nodiscard]] std::optional<Expectation> Expect(const TickTime& moment, double events) const;
   // The least rate seen within `reach` hours of this hour of the week, or of any day if there is
   // none.
   [[nodiscard]] double Lowest(size_t slot, int reach) const;
 
   // Call it after judging each step, with whether the alert is then firing.
-  void Observe(const Moment& moment, const Part& counts, bool firing);
+  void Observe(const TickTime& moment, const Part& counts, bool firing);
   // Keeps the seasons, and takes the level from the next day.
   void Relearn();
   // If the last week has crept this far from the fifth week's baseline, goes back to that baseline
@@ -68,7 +68,7 @@ class Baseline {
   [[nodiscard]] std::optional<double> UsualVolume(size_t slot) const;
   [[nodiscard]] std::optional<double> OddRate(size_t slot) const;
   void Learn(const Hour& hour);
-  void LearnLevel(const Moment& moment, const Part& counts);
+  void LearnLevel(const TickTime& moment, const Part& counts);
 
   Slots slots_{};
   std::optional<Slots> pinned_;

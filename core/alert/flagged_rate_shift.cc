@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/alert/phrases.h"
-#include "core/curve/sweep.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
+#include "core/stats/sweep.h"
 
 namespace cutoffd {
 namespace {
@@ -15,21 +15,21 @@ struct Test {
   double z;
   double ratio_power;  // Of the least ratio.
 
-  [[nodiscard]] double Z(const FlaggedRateShift::Caution& caution) const {
-    return RaisedFor(z, caution.tests);
+  [[nodiscard]] double Z(const FlaggedRateShift::Sensitivity& sensitivity) const {
+    return BonferroniZ(z, sensitivity.tests);
   }
-  [[nodiscard]] double Ratio(const FlaggedRateShift::Caution& caution) const {
-    return std::pow(caution.min_ratio, ratio_power);
+  [[nodiscard]] double Ratio(const FlaggedRateShift::Sensitivity& sensitivity) const {
+    return std::pow(sensitivity.min_ratio, ratio_power);
   }
 };
 
 constexpr std::array kTests = {Test{1, 5.3, 2},  Test{3, 5.1, 1.6}, Test{12, 4.8, 1},
-                               Test{36, 4.5, 1}, Test{96, 4.1, 1},  Test{kStepsPerDay, 3.8, 1}};
+                               Test{36, 4.5, 1}, Test{96, 4.1, 1},  Test{kTicksPerDay, 3.8, 1}};
 constexpr double kLeastExpected = 1;
 constexpr double kLeastFlagsToRise = 8;
 
 double ZOf(const Excess& sum, size_t steps) {
-  return CountZ(sum.flagged, sum.expected, sum.Extra(steps <= kStepsPerHour));
+  return NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(steps <= kTicksPerHour));
 }
 
 double Level(const Excess& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
@@ -39,19 +39,19 @@ bool IsCalm(const Excess& sum, size_t steps) {
 }
 
 std::optional<RateBand> BandOf(const Excess& sum, size_t steps,
-                               const FlaggedRateShift::Caution& caution) {
+                               const FlaggedRateShift::Sensitivity& sensitivity) {
   if (sum.expected <= 0) return std::nullopt;
   const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.steps >= steps; });
   const auto bound = [&](double inner, double outer) {
     for (int halvings = 0; halvings < 16; ++halvings) {
       const double middle = std::sqrt(inner * outer);
       const double z =
-          CountZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kStepsPerHour));
-      (std::abs(z) < test.Z(caution) ? inner : outer) = middle;
+          NegativeBinomialZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kTicksPerHour));
+      (std::abs(z) < test.Z(sensitivity) ? inner : outer) = middle;
     }
     return std::min(inner * sum.expected / sum.events, 1.0);
   };
-  const double ratio = test.Ratio(caution);
+  const double ratio = test.Ratio(sensitivity);
   return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
 }
 
@@ -82,12 +82,13 @@ Excess& Excess::operator+=(const Excess& other) {
   return *this;
 }
 
-Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const Caution& caution) {
+Finding FlaggedRateShift::Step(const TickTime& moment, const Part& counts,
+                               const Sensitivity& sensitivity) {
   idle_steps_ = counts.whole > 0 ? 0 : idle_steps_ + 1;
   expected_ = counts.whole > 0 ? baseline_.Expect(moment, counts.whole) : std::nullopt;
   const Excess step = expected_ ? Excess::Of(counts, *expected_) : Excess();
   recent_.Add(step);
-  const Time hour = FloorTo(moment.end - kStep, std::chrono::hours(1));
+  const Time hour = FloorTo(moment.end - kTick, std::chrono::hours(1));
   if (hours_.empty() || hours_.back().start != hour) hours_.push_back({hour});
   if (hours_.size() > 2 * kHoursPerWeek) hours_.pop_front();
   hours_.back().counts += counts;
@@ -95,7 +96,7 @@ Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const C
 
   Finding finding;
   if (!episode_) {
-    finding = Judge(caution);
+    finding = Judge(sensitivity);
   } else if (++episode_steps_; HasRecovered(*episode_)) {
     // The long windows still hold the episode, and would fire again.
     recent_ = {};
@@ -110,7 +111,7 @@ Finding FlaggedRateShift::Step(const Moment& moment, const Part& counts, const C
   return finding;
 }
 
-Finding FlaggedRateShift::Judge(const Caution& caution) {
+Finding FlaggedRateShift::Judge(const Sensitivity& sensitivity) {
   const auto fire = [&](const Excess& sum, std::string summary) {
     episode_ = sum;
     first_level_ = Level(sum);
@@ -120,19 +121,20 @@ Finding FlaggedRateShift::Judge(const Caution& caution) {
   Excess sum;
   for (const Test& test : kTests) {
     sum = recent_.Last(test.steps);
-    if (!DiffersBy(sum.flagged, sum.expected, test.Ratio(caution)) ||
+    if (!DiffersBy(sum.flagged, sum.expected, test.Ratio(sensitivity)) ||
         std::max(sum.flagged, sum.expected) < kLeastFlagsToRise ||
-        std::abs(ZOf(sum, test.steps)) < test.Z(caution)) {
+        std::abs(ZOf(sum, test.steps)) < test.Z(sensitivity)) {
       continue;
     }
     return fire(
         sum,
         fmt::format("{} of the {:.0f} events of the last {} were flagged, where {} was expected.",
                     SharePhrase(sum.flagged / sum.events), sum.events,
-                    DurationPhrase(recent_.Covered(test.steps) * kStep),
+                    DurationPhrase(recent_.Covered(test.steps) * kTick),
                     SharePhrase(sum.expected / sum.events)));
   }
-  if (const auto week = baseline_.UndoCreep(caution.min_ratio, RaisedFor(4, caution.tests))) {
+  if (const auto week =
+          baseline_.UndoCreep(sensitivity.min_ratio, BonferroniZ(4, sensitivity.tests))) {
     recent_ = {};
     return fire(
         {.flagged = week->part, .expected = week->whole},
@@ -147,13 +149,13 @@ bool FlaggedRateShift::HasRecovered(const Excess& episode) const {
   const bool diluted = std::abs(std::log(Level(episode))) < std::abs(std::log(first_level_)) / 2;
   const double level = diluted ? first_level_ : Level(episode);
   return std::ranges::any_of(kTests, [&](const Test& test) {
-    if (test.steps < kStepsPerHour / 4 || test.steps > episode_steps_) return false;
+    if (test.steps < kTicksPerHour / 4 || test.steps > episode_steps_) return false;
     const Excess sum = recent_.Last(test.steps);
     if (sum.expected < kLeastExpected || !IsCalm(sum, test.steps)) return false;
     // Calm may only mean too few events. It must also be clearly away from the episode's level.
-    const double z =
-        CountZ(sum.flagged, level * sum.expected, sum.Extra(test.steps <= kStepsPerHour));
-    return (level > 1 ? -z : z) >= (test.steps == kStepsPerDay ? 2 : 4.5);
+    const double z = NegativeBinomialZ(sum.flagged, level * sum.expected,
+                                       sum.Extra(test.steps <= kTicksPerHour));
+    return (level > 1 ? -z : z) >= (test.steps == kTicksPerDay ? 2 : 4.5);
   });
 }
 
@@ -163,17 +165,18 @@ void FlaggedRateShift::Relearn() {
   episode_.reset();
 }
 
-std::optional<RateBand> FlaggedRateShift::Band(Duration length, const Caution& caution) const {
-  const auto steps = std::clamp<size_t>(length / kStep, 1, kStepsPerDay);
+std::optional<RateBand> FlaggedRateShift::Band(Duration length,
+                                               const Sensitivity& sensitivity) const {
+  const auto steps = std::clamp<size_t>(length / kTick, 1, kTicksPerDay);
   const Excess sum = recent_.Last(steps);
-  return BandOf(sum, steps, caution);
+  return BandOf(sum, steps, sensitivity);
 }
 
-std::vector<FlaggedHour> FlaggedRateShift::Hours(const Caution& caution) const {
+std::vector<FlaggedHour> FlaggedRateShift::Hours(const Sensitivity& sensitivity) const {
   std::vector<FlaggedHour> hours;
   for (const auto& [start, counts, excess] : hours_) {
     hours.push_back(
-        {start, Ratio(counts.part, counts.whole), BandOf(excess, kStepsPerHour, caution)});
+        {start, Ratio(counts.part, counts.whole), BandOf(excess, kTicksPerHour, sensitivity)});
   }
   return hours;
 }

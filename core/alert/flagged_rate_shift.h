@@ -29,22 +29,23 @@ struct Excess {
 // Fires when the share that one point flags in one segment leaves its seasonal baseline.
 class FlaggedRateShift {
  public:
-  struct Caution {
+  struct Sensitivity {
     double min_ratio = 1.2;
     double tests = 1;  // How many such detectors share one budget of false alarms.
   };
 
   // `counts` are the flagged of the step's events.
-  [[nodiscard]] Finding Step(const Moment& moment, const Part& counts, const Caution& caution);
+  [[nodiscard]] Finding Step(const TickTime& moment, const Part& counts,
+                             const Sensitivity& sensitivity);
   // Accepts the level from now on as normal.
   void Relearn();
 
   // For the last step.
   [[nodiscard]] const std::optional<Baseline::Expectation>& Expected() const { return expected_; }
   // Over about this much of the recent past.
-  [[nodiscard]] std::optional<RateBand> Band(Duration length, const Caution& caution) const;
+  [[nodiscard]] std::optional<RateBand> Band(Duration length, const Sensitivity& sensitivity) const;
   // The last two weeks.
-  [[nodiscard]] std::vector<FlaggedHour> Hours(const Caution& caution) const;
+  [[nodiscard]] std::vector<FlaggedHour> Hours(const Sensitivity& sensitivity) const;
   [[nodiscard]] size_t IdleSteps() const { return idle_steps_; }
 
   auto Members() {
@@ -61,11 +62,11 @@ class FlaggedRateShift {
     auto Members() { return std::tie(start, counts, excess); }
   };
 
-  [[nodiscard]] Finding Judge(const Caution& caution);
+  [[nodiscard]] Finding Judge(const Sensitivity& sensitivity);
   [[nodiscard]] bool HasRecovered(const Excess& episode) const;
 
   Baseline baseline_;
-  Recent<Excess> recent_;
+  RollingSum<Excess> recent_;
   std::optional<Excess> episode_;  // While firing, since the window that fired.
   double first_level_ = 1;         // Of that window, over the baseline.
   size_t episode_steps_ = 0;

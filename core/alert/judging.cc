@@ -9,7 +9,7 @@ namespace cutoffd {
 namespace {
 
 // A segment that has been idle for this long has gone, and its alert ends.
-constexpr size_t kIdleStepsToEnd = 3 * kStepsPerDay;
+constexpr size_t kIdleStepsToEnd = 3 * kTicksPerDay;
 
 // Segments are many, and page nobody, so they fire only for a larger change.
 constexpr double kSegmentRatioPower = 1.5;
@@ -31,8 +31,8 @@ void Alerts::End(Alert alert, const std::string& point, Time time) {
   }
 }
 
-FlaggedRateShift::Caution Alerts::CautionFor(const std::string& segment,
-                                             const PointState& point) const {
+FlaggedRateShift::Sensitivity Alerts::SensitivityFor(const std::string& segment,
+                                                     const PointState& point) const {
   const double ratio = spec_->alerts.rate_ratio;
   const auto points = static_cast<double>(points_.size());
   if (segment == kAllSegmentName) return {ratio, points};
@@ -61,7 +61,7 @@ void Alerts::RelearnAll(Time time) {
   }
 }
 
-void Alerts::JudgeStep(const Moment& moment, const StepCounts& counts,
+void Alerts::JudgeStep(const TickTime& moment, const StepCounts& counts,
                        std::span<const SegmentName> segments, const Sources& sources) {
   const AlertSpec& alerts = spec_->alerts;
   if (alerts.baseline_from && *alerts.baseline_from < moment.end &&
@@ -84,7 +84,7 @@ void Alerts::JudgeStep(const Moment& moment, const StepCounts& counts,
   JudgeSources(moment, counts, sources);
 }
 
-void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
+void Alerts::JudgePoint(const TickTime& moment, const StepCounts& counts,
                         std::span<const SegmentName> segments, size_t tier) {
   const PointSpec& point = spec_->points[tier];
   PointState& state = points_.at(point.name);
@@ -103,7 +103,7 @@ void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
     const AlertKey key{Alert::kFlaggedRateShift, segment.Text(), point.name};
     if (flagged.whole == 0 && !state.rates.contains(key.segment)) continue;
     FlaggedRateShift& rate = state.rates[key.segment];
-    const Finding finding = rate.Step(moment, flagged, CautionFor(key.segment, state));
+    const Finding finding = rate.Step(moment, flagged, SensitivityFor(key.segment, state));
     if (segment.id == kAllSegment || rate.IdleSteps() < kIdleStepsToEnd) {
       Note(key, finding, moment.end);
     } else if (rate.IdleSteps() == kIdleStepsToEnd) {
@@ -127,7 +127,8 @@ void Alerts::JudgePoint(const Moment& moment, const StepCounts& counts,
   }
 }
 
-void Alerts::JudgeSources(const Moment& moment, const StepCounts& counts, const Sources& sources) {
+void Alerts::JudgeSources(const TickTime& moment, const StepCounts& counts,
+                          const Sources& sources) {
   const bool long_enough = moment.end - first_.value() >= spec_->FinalAge();
   Finding stalled;
   Finding unmatched;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -31,11 +31,11 @@ std::optional<Duration> LabelsStalled::Patience(const SourceSpec& source,
                    scheduled ? Duration::zero() : kMeanGaps * mean});
 }
 
-Finding LabelsStalled::Step(const Moment& moment, bool has_scores, bool has_labels,
+Finding LabelsStalled::Step(const TickTime& moment, bool has_scores, bool has_labels,
                             const SourceSpec& source, Duration min_quiet) {
   if (moment.blind) return {};
   const std::optional<Duration> patience = Patience(source, min_quiet);
-  idle_ += kStep;
+  idle_ += kTick;
   if (has_scores || has_labels) quiet_ += std::exchange(idle_, {});
   if (has_labels) {
     const Duration gap = std::exchange(quiet_, {});

@@ -11,7 +11,7 @@ namespace cutoffd {
 // Fires when one label source has been quiet, while scores came, for longer than it should be.
 class LabelsStalled {
  public:
-  [[nodiscard]] Finding Step(const Moment& moment, bool has_scores, bool has_labels,
+  [[nodiscard]] Finding Step(const TickTime& moment, bool has_scores, bool has_labels,
                              const SourceSpec& source, Duration min_quiet);
 
   auto Members() { return std::tie(quiet_, idle_, age_, arrivals_, longest_, last_alarming_); }

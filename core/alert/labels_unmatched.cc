@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
 
-constexpr std::array<size_t, 3> kWindows = {kStepsPerHour, kStepsPerDay, 7 * kStepsPerDay};
+constexpr std::array<size_t, 3> kWindows = {kTicksPerHour, kTicksPerDay, 7 * kTicksPerDay};
 constexpr double kZ = 5;
 constexpr double kLeastLabels = 20;
 // Several monitors may share a source, so a low share is normal. This low is not.
@@ -23,7 +23,7 @@ Finding LabelsUnmatched::Step(const LabelCounts& counts, const SourceSpec& sourc
   const Part step{static_cast<double>(counts.matched), static_cast<double>(counts.labels)};
   recent_.Add(step);
   // Hourly, so that a label that came just before its score has found it.
-  if (recent_.Count() % kStepsPerHour != 0)
+  if (recent_.Count() % kTicksPerHour != 0)
     return firing_ || usual_.whole > 0 ? Finding::CalmIf(!firing_) : Finding();
 
   const Finding finding = Judge(source, long_enough, max_share);
@@ -31,8 +31,8 @@ Finding LabelsUnmatched::Step(const LabelCounts& counts, const SourceSpec& sourc
   if (!firing) {
     constexpr double kFade = 1 - 1.0 / (4 * kHoursPerWeek);
     usual_ = {kFade * usual_.part, kFade * usual_.whole};
-    usual_ += recent_.Last(kStepsPerHour);
-    usual_steps_ = kFade * usual_steps_ + kStepsPerHour;
+    usual_ += recent_.Last(kTicksPerHour);
+    usual_steps_ = kFade * usual_steps_ + kTicksPerHour;
   }
   if (std::exchange(firing_, firing) != firing) recent_ = {};
   return finding;
@@ -54,13 +54,13 @@ Finding LabelsUnmatched::Judge(const SourceSpec& source, bool long_enough, doubl
         usual_.part / (usual_steps_ + 1) * static_cast<double>(recent_.Covered(steps));
     const bool fell = share <= max_share * usual &&
                       matched <= max_share * max_share * usual_matches &&
-                      CountZ(matched, usual * labels, 1 / (usual_.part + 0.5)) <= -kZ;
+                      NegativeBinomialZ(matched, usual * labels, 1 / (usual_.part + 0.5)) <= -kZ;
     const bool never =
         long_enough && usual < kHardlyAny && share < kHardlyAny && labels >= 1 / kHardlyAny;
     if (fell || never) {
       return Finding::Alarm(fmt::format(
           "{} of the {:.0f} labels from {} in the last {} found a score; before, {} did.",
-          SharePhrase(share), labels, source.name, DurationPhrase(recent_.Covered(steps) * kStep),
+          SharePhrase(share), labels, source.name, DurationPhrase(recent_.Covered(steps) * kTick),
           SharePhrase(usual)));
     }
   }

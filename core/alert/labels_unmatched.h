@@ -21,8 +21,8 @@ class LabelsUnmatched {
  private:
   [[nodiscard]] Finding Judge(const SourceSpec& source, bool long_enough, double max_share) const;
 
-  Recent<Part, kHoursPerWeek> recent_;  // The matched of the labels.
-  Part usual_;                          // The same, fading over a month.
+  RollingSum<Part, kHoursPerWeek> recent_;  // The matched of the labels.
+  Part usual_;                              // The same, fading over a month.
   double usual_steps_ = 0;
   bool firing_ = false;
 };

@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -30,8 +30,8 @@ struct Test {
 };
 
 // The cohorts of `tested` against those of `reference`, if these have enough reports.
-std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohorts, Span reference,
-                            Span tested, Duration period, double effort) {
+std::optional<Test> Compare(const Development& development, std::span<const Cohort> cohorts,
+                            Span reference, Span tested, Duration period, double effort) {
   struct Sums {
     double reported = 0;
     Mass due;  // By now, at the long-run rates.
@@ -42,9 +42,9 @@ std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohort
   std::map<Time, Sums> periods;
   for (size_t d = 0; d < cohorts.size(); ++d) {
     const auto add = [&](Sums& sums) {
-      sums.reported += course.reported[d].weight;
-      sums.due += course.expected[d] * course.share_reported[d];
-      sums.eventual += course.expected[d].weight;
+      sums.reported += development.reported[d].weight;
+      sums.due += development.expected[d] * development.share_reported[d];
+      sums.eventual += development.expected[d].weight;
     };
     const Time time = cohorts[d].slice.start;
     if (time >= tested.start && time < tested.end) add(now);
@@ -74,8 +74,8 @@ std::optional<Test> Compare(const Course& course, std::span<const Cohort> cohort
   expected = std::clamp(expected * effort, std::min(expected, now.reported),
                         std::max(expected, now.reported));
   return Test{now.reported, expected,
-              CountZ(now.reported / now.due.Unit(), expected / now.due.Unit(),
-                     kSlowNoise * kSlowNoise + bursts + 1 / (by_those_ages + 0.5))};
+              NegativeBinomialZ(now.reported / now.due.Unit(), expected / now.due.Unit(),
+                                kSlowNoise * kSlowNoise + bursts + 1 / (by_those_ages + 0.5))};
 }
 
 std::string Summary(const Test& test, size_t group, Duration length) {
@@ -113,7 +113,7 @@ Finding Judge(const ByGroup<std::optional<Test>>& tests, Duration length, double
 
 }  // namespace
 
-Finding OutcomeDrift::Look(const Outlook& all, const MonitorSpec& spec, Time now) {
+Finding OutcomeDrift::Look(const SegmentForecast& all, const MonitorSpec& spec, Time now) {
   looked_at_ = now;
   const auto unclear = [](const DelayCurve::Source& source) {
     return source.arrival.unclear && std::ranges::max(source.shares) > 0.01;

@@ -13,7 +13,7 @@ namespace cutoffd {
 // chance. While it fires, the events before it stay the reference.
 class OutcomeDrift {
  public:
-  [[nodiscard]] Finding Look(const Outlook& all, const MonitorSpec& spec, Time now);
+  [[nodiscard]] Finding Look(const SegmentForecast& all, const MonitorSpec& spec, Time now);
   void Relearn() { since_.reset(); }
   // Whether a period has passed since the last look.
   [[nodiscard]] bool IsDue(const MonitorSpec& spec, Time now) const {

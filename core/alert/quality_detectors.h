@@ -7,14 +7,14 @@
 namespace cutoffd {
 
 // Fires when another threshold within the limits would clearly cost less than today's.
-[[nodiscard]] Finding ThresholdDrift(const Sighting& sighting, const MonitorSpec& spec,
+[[nodiscard]] Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec,
                                      size_t tier);
 
 // Fires when ROC AUC is clearly below 0.5.
-[[nodiscard]] Finding ScoresInverted(const Sighting& sighting, double max_roc_auc);
+[[nodiscard]] Finding ScoresInverted(const LabeledWindow& labeled, double max_roc_auc);
 
 // Fires when no threshold would meet the point's limits, even with luck.
-[[nodiscard]] Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec,
+[[nodiscard]] Finding TargetUnreachable(const LabeledWindow& labeled, const MonitorSpec& spec,
                                         size_t tier);
 
 }  // namespace cutoffd

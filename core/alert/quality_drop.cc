@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/curve/ranking.h"
+#include "core/stats/ranking.h"
 
 namespace cutoffd {
 namespace {
@@ -23,21 +23,21 @@ constexpr const char* kRecall = "recall";
 constexpr const char* kCalibration = "calibration";
 constexpr const char* kCoverage = "coverage";
 
-QualityDrop::Measures Measured(const Sighting& sighting, const MonitorSpec& spec) {
+QualityDrop::Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec) {
   QualityDrop::Measures measures;
-  if (!sighting.sweep.IsEnough()) return measures;
-  const Sweep& sweep = sighting.sweep;
+  if (!labeled.sweep.IsEnough()) return measures;
+  const Sweep& sweep = labeled.sweep;
   measures[{kAuc, ""}] = {RocAuc(sweep).value(), RocAucVariance(sweep).value()};
-  measures[{kCoverage, ""}] = {sighting.reading.coverage.LabelCoverage().value()};
+  measures[{kCoverage, ""}] = {labeled.reading.coverage.LabelCoverage().value()};
 
   const Tariff tariff = TariffOf(spec.points);
   for (size_t tier = 0; tier < spec.points.size(); ++tier) {
     Mass flagged;
-    for (const JudgedStep& step : sighting.reading.evidence.steps) {
+    for (const JudgedStep& step : labeled.reading.evidence.steps) {
       if ((step.flagged_today & 1U << tier) != 0)
         flagged += step.step.positive + step.step.negative;
     }
-    const Cut cut = TierCuts(sighting.reading.evidence, tariff, tier).Today();
+    const Cut cut = TierCuts(labeled.reading.evidence, tariff, tier).Today();
     const auto add = [&](const char* figure, std::optional<double> share, double count) {
       if (!share || count < kEnoughEvents) return;
       const double eased = (*share * count + 2) / (count + 4);
@@ -70,27 +70,27 @@ std::optional<double> Floor(std::string_view figure, const std::string& point,
 }
 
 std::string Summary(const std::pair<std::string, std::string>& name, double value,
-                    const Sighting& sighting, std::string_view against, double reference) {
+                    const LabeledWindow& labeled, std::string_view against, double reference) {
   const auto& [figure, point] = name;
   if (figure == kCalibration) {
     return fmt::format(
         "In {}, the scores' odds are off by a factor of {:.2f}, against {:.2f} before.",
-        sighting.name, std::exp(-value), std::exp(-reference));
+        labeled.name, std::exp(-value), std::exp(-reference));
   }
-  return fmt::format("In {}, {}{} is {:.3f}, against {} {:.3f}.", sighting.name, figure,
+  return fmt::format("In {}, {}{} is {:.3f}, against {} {:.3f}.", labeled.name, figure,
                      point.empty() ? "" : " at " + point, value, against, reference);
 }
 
 }  // namespace
 
 Finding QualityDrop::Look(QualityView& view, const MonitorSpec& spec, bool firing) {
-  const Sighting& sighting = view.Week();
-  const Measures now = Measured(sighting, spec);
+  const LabeledWindow& labeled = view.Week();
+  const Measures now = Measured(labeled, spec);
   if (now.empty()) return {};
   if (!firing) {
-    const Time end = sighting.span.start;
+    const Time end = labeled.span.start;
     const Time start =
-        std::max(end - 3 * (sighting.span.end - end), spec.alerts.baseline_from.value_or(Time()));
+        std::max(end - 3 * (labeled.span.end - end), spec.alerts.baseline_from.value_or(Time()));
     reference_ = start < end ? Measured(view.Over({start, end}), spec) : Measures();
   }
   // Where labels are still coming, one class may be ahead, which moves these two but not the
@@ -105,7 +105,7 @@ Finding QualityDrop::Look(QualityView& view, const MonitorSpec& spec, bool firin
       continue;
     if (const std::optional<double> floor = Floor(figure, name.second, spec)) {
       finding |= measure.value + kFloorZ * std::sqrt(measure.variance) < *floor
-                     ? Finding::Alarm(Summary(name, measure.value, sighting, "a floor of", *floor))
+                     ? Finding::Alarm(Summary(name, measure.value, labeled, "a floor of", *floor))
                      : Finding::CalmIf(measure.value >= *floor);
     }
     const auto before = reference_.find(name);
@@ -115,7 +115,7 @@ Finding QualityDrop::Look(QualityView& view, const MonitorSpec& spec, bool firin
     const double error = std::sqrt(measure.variance + before->second.variance);
     finding |= drop >= least && drop >= kReferenceZ * error
                    ? Finding::Alarm(
-                         Summary(name, measure.value, sighting, "an earlier", before->second.value))
+                         Summary(name, measure.value, labeled, "an earlier", before->second.value))
                    : Finding::CalmIf(drop < least / 2 || drop < error);
   }
   return finding;

@@ -6,14 +6,14 @@
 
 namespace cutoffd {
 
-Sighting QualityView::Over(Span span) const {
+LabeledWindow QualityView::Over(Span span) const {
   span = history_->Kept(history_->Quality().Widen(span));
-  Sighting sighting{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
-  sighting.sweep = sighting.reading.evidence.ToSweep();
-  return sighting;
+  LabeledWindow labeled{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
+  labeled.sweep = labeled.reading.evidence.ToSweep();
+  return labeled;
 }
 
-const Sighting& QualityView::Of(const WindowSpec& window, Basis basis) {
+const LabeledWindow& QualityView::Of(const WindowSpec& window, Basis basis) {
   const auto [known, added] = read_.try_emplace({window.length, basis});
   if (added) {
     known->second = Over(history_->Locate(
@@ -24,25 +24,25 @@ const Sighting& QualityView::Of(const WindowSpec& window, Basis basis) {
   return known->second;
 }
 
-const Sighting& QualityView::Longest() {
+const LabeledWindow& QualityView::Longest() {
   return Of(spec_->QualityWindowsByLength().back(),
             spec_->maturity ? Basis::kMature : Basis::kObserved);
 }
 
-const Sighting& QualityView::Week() {
+const LabeledWindow& QualityView::Week() {
   for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
     if (window.length < 7 * kDay) continue;
-    const Sighting& sighting = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
-    if (sighting.sweep.IsEnough()) return sighting;
+    const LabeledWindow& labeled = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
+    if (labeled.sweep.IsEnough()) return labeled;
   }
   return Longest();
 }
 
-const Sighting& QualityView::Freshest() {
+const LabeledWindow& QualityView::Freshest() {
   for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
-    const Sighting& sighting =
+    const LabeledWindow& labeled =
         Of(window, spec_->unlabeled == Unlabeled::kUnknown ? Basis::kObserved : Basis::kMature);
-    if (sighting.sweep.IsEnough()) return sighting;
+    if (labeled.sweep.IsEnough()) return labeled;
   }
   return Longest();
 }

@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include "core/report.h"
-#include "core/spec.h"
-#include "core/window/history.h"
+#include "core/model/spec.h"
+#include "core/report/report.h"
+#include "core/series/history.h"
 
 namespace cutoffd {
 
 // The labeled events of `all` over one span.
-struct Sighting {
+struct LabeledWindow {
   std::string name;  // As in "the mature 7d window".
   Span span;
   Reading reading;
@@ -25,19 +25,19 @@ class QualityView {
   QualityView(const MonitorSpec& spec, const History& history) : spec_(&spec), history_(&history) {}
 
   // These two are `mature` where there is a maturity, since `observed` can be biased.
-  [[nodiscard]] const Sighting& Longest();
+  [[nodiscard]] const LabeledWindow& Longest();
   // The shortest window of a week or more, so that days of the week do not count as change.
-  [[nodiscard]] const Sighting& Week();
+  [[nodiscard]] const LabeledWindow& Week();
   // The shortest window with enough events, on the basis that ends latest.
-  [[nodiscard]] const Sighting& Freshest();
-  [[nodiscard]] Sighting Over(Span span) const;
+  [[nodiscard]] const LabeledWindow& Freshest();
+  [[nodiscard]] LabeledWindow Over(Span span) const;
 
  private:
-  [[nodiscard]] const Sighting& Of(const WindowSpec& window, Basis basis);
+  [[nodiscard]] const LabeledWindow& Of(const WindowSpec& window, Basis basis);
 
   const MonitorSpec* spec_;
   const History* history_;
-  std::map<std::pair<Duration, Basis>, Sighting> read_;
+  std::map<std::pair<Duration, Basis>, LabeledWindow> read_;
 };
 
 }  // namespace cutoffd

@@ -5,31 +5,32 @@
 #include <utility>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
 
-constexpr std::array<size_t, 4> kWindows = {1, 3, kStepsPerHour, kStepsPerDay};
+constexpr std::array<size_t, 4> kWindows = {1, 3, kTicksPerHour, kTicksPerDay};
 constexpr double kZ = 4;
 constexpr double kLeastRecords = 10;
 
-Finding Judge(const Recent<Part>& recent, std::string_view kind, double min_share, bool firing) {
+Finding Judge(const RollingSum<Part>& recent, std::string_view kind, double min_share,
+              bool firing) {
   Finding finding;
   for (const size_t steps : kWindows) {
     const auto [rejected, records] = recent.Last(steps);
     // For a sparse source, a day of good records must do.
-    if (firing && steps == kStepsPerDay && recent.Count() >= steps && rejected == 0 && records > 0)
+    if (firing && steps == kTicksPerDay && recent.Count() >= steps && rejected == 0 && records > 0)
       return Finding::CalmIf(true);
     if (records < kLeastRecords) continue;
     const double share = rejected / records;
     if (firing) {
       const bool enough = steps > 1 && steps <= recent.Count() && records >= 1 / min_share;
       if (enough && share <= min_share / 2) return Finding::CalmIf(true);
-    } else if (rejected >= kLeastRecords && ShareZ(share, min_share, records) >= kZ) {
+    } else if (rejected >= kLeastRecords && BinomialZ(share, min_share, records) >= kZ) {
       return Finding::Alarm(fmt::format(
           "{:.0f} of the {:.0f} {} records of the last {} ({}) were rejected.", rejected, records,
-          kind, DurationPhrase(recent.Covered(steps) * kStep), SharePhrase(share)));
+          kind, DurationPhrase(recent.Covered(steps) * kTick), SharePhrase(share)));
     } else {
       finding = Finding::CalmIf(true);
     }

@@ -17,7 +17,7 @@ class RecordsRejected {
 
  private:
   // For scores and for labels, since labels may be too few to show among the scores.
-  std::array<Recent<Part>, 2> recent_;
+  std::array<RollingSum<Part>, 2> recent_;
   std::array<bool, 2> firing_{};
 };
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -40,7 +40,7 @@ std::optional<size_t> ScoreDrift::BandOf(Bin bin) {
   return std::nullopt;
 }
 
-std::optional<Finding> ScoreDrift::Step(const Moment& moment, const StepCounts& counts,
+std::optional<Finding> ScoreDrift::Step(const TickTime& moment, const StepCounts& counts,
                                         double min_psi) {
   std::optional<Finding> finding;
   if (hours_.empty() || hours_.front().slot != moment.slot) {

@@ -20,7 +20,7 @@ class ScoreDrift {
   [[nodiscard]] std::optional<size_t> BandOf(Bin bin);
 
   // Judges once an hour.
-  [[nodiscard]] std::optional<Finding> Step(const Moment& moment, const StepCounts& counts,
+  [[nodiscard]] std::optional<Finding> Step(const TickTime& moment, const StepCounts& counts,
                                             double min_psi);
 
   // Takes the next two weeks as the reference, in new bands.

@@ -3,14 +3,14 @@
 #include <cmath>
 
 #include "core/alert/quality_detectors.h"
-#include "core/curve/ranking.h"
+#include "core/stats/ranking.h"
 
 namespace cutoffd {
 
-Finding ScoresInverted(const Sighting& sighting, double max_roc_auc) {
+Finding ScoresInverted(const LabeledWindow& labeled, double max_roc_auc) {
   constexpr double kZ = 4;
-  if (!sighting.sweep.IsEnough()) return {};
-  const Sweep& sweep = sighting.sweep;
+  if (!labeled.sweep.IsEnough()) return {};
+  const Sweep& sweep = labeled.sweep;
   const double auc = RocAuc(sweep).value();
   // That of a model that knows nothing.
   const double error = std::sqrt(
@@ -18,7 +18,7 @@ Finding ScoresInverted(const Sighting& sighting, double max_roc_auc) {
   if (auc > max_roc_auc || auc + kZ * error > 0.5) return Finding::CalmIf(auc >= 0.5);
   return Finding::Alarm(
       fmt::format("ROC AUC is {:.3f} in {}, clearly below chance: the labels are probably swapped.",
-                  auc, sighting.name));
+                  auc, labeled.name));
 }
 
 }  // namespace cutoffd

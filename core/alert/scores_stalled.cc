@@ -6,20 +6,20 @@
 #include <utility>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
 
-constexpr size_t kLongest = 30 * kStepsPerHour;
-constexpr std::array<size_t, 5> kWindows = {2, 6, kStepsPerHour, 4 * kStepsPerHour, kLongest};
-constexpr size_t kShortestForBatches = 4 * kStepsPerHour;
+constexpr size_t kLongest = 30 * kTicksPerHour;
+constexpr std::array<size_t, 5> kWindows = {2, 6, kTicksPerHour, 4 * kTicksPerHour, kLongest};
+constexpr size_t kShortestForBatches = 4 * kTicksPerHour;
 constexpr double kZ = 6;
 constexpr double kLeastExpected = kZ * kZ / 2;
 
 }  // namespace
 
-Finding ScoresStalled::Step(const Moment& moment, double scores, double max_share) {
+Finding ScoresStalled::Step(const TickTime& moment, double scores, double max_share) {
   if (moment.blind) return {};
   ++steps_;
   recent_.Add({scores, baseline_.Lowest(moment.slot, 1)});
@@ -38,7 +38,7 @@ Finding ScoresStalled::Step(const Moment& moment, double scores, double max_shar
   return finding;
 }
 
-Finding ScoresStalled::Judge(const Moment& moment, double max_share) const {
+Finding ScoresStalled::Judge(const TickTime& moment, double max_share) const {
   const bool in_batches = lulls_.part > 0.05 * lulls_.whole;
   Finding finding;
   for (const size_t steps : kWindows) {
@@ -52,10 +52,10 @@ Finding ScoresStalled::Judge(const Moment& moment, double max_share) const {
       continue;
     if (least < kLeastExpected) continue;
     const double share = moment.special ? max_share / 4 : max_share;
-    if (scores <= share * least && CountZ(scores, least, 0) <= -kZ) {
+    if (scores <= share * least && NegativeBinomialZ(scores, least, 0) <= -kZ) {
       return Finding::Alarm(
           fmt::format("{:.0f} scores came in the last {}, where at least {:.0f} were expected.",
-                      scores, DurationPhrase(days_.Covered(steps) * kStep), least));
+                      scores, DurationPhrase(days_.Covered(steps) * kTick), least));
     }
     finding = Finding::CalmIf(true);
   }
@@ -63,13 +63,13 @@ Finding ScoresStalled::Judge(const Moment& moment, double max_share) const {
 }
 
 void ScoresStalled::NoteLulls(double scores) {
-  constexpr double kBusyHour = 10 * kStepsPerHour;
+  constexpr double kBusyHour = 10 * kTicksPerHour;
   constexpr double kFade = 1 - 1.0 / kHoursPerWeek;
   hour_.push_back(scores);
-  if (hour_.size() < kStepsPerHour) return;
+  if (hour_.size() < kTicksPerHour) return;
   const double total = std::accumulate(hour_.begin(), hour_.end(), 0.0);
   if (total >= kBusyHour) {
-    const bool lull = std::ranges::min(hour_) < 0.05 * total / kStepsPerHour;
+    const bool lull = std::ranges::min(hour_) < 0.05 * total / kTicksPerHour;
     lulls_ = {kFade * lulls_.part + (lull ? 1 : 0), kFade * lulls_.whole + 1};
   }
   hour_.clear();

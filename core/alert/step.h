@@ -7,15 +7,15 @@
 #include <tuple>
 #include <vector>
 
-#include "core/scored.h"
-#include "core/spec.h"
+#include "core/model/scored.h"
+#include "core/model/spec.h"
 
 // Traffic detectors move in steps of the monitor's clock, and never repeat one.
 namespace cutoffd {
 
-inline constexpr Duration kStep = std::chrono::minutes(5);
-inline constexpr size_t kStepsPerHour = 12;
-inline constexpr size_t kStepsPerDay = 24 * kStepsPerHour;
+inline constexpr Duration kTick = std::chrono::minutes(5);
+inline constexpr size_t kTicksPerHour = 12;
+inline constexpr size_t kTicksPerDay = 24 * kTicksPerHour;
 inline constexpr size_t kHoursPerWeek = size_t{7} * 24;
 inline constexpr size_t kDriftBands = 12;
 
@@ -51,7 +51,7 @@ struct StepCounts {
 };
 
 // When a step was.
-struct Moment {
+struct TickTime {
   Time end;
   size_t slot = 0;       // Its hour of the week, in the monitor's time zone.
   bool special = false;  // In a special period.
@@ -60,28 +60,28 @@ struct Moment {
 
 // Sums over the latest steps, up to `kHours` of them. Beyond an hour they go by whole hours.
 template <typename Sum, size_t kHours = 24>
-class Recent {
+class RollingSum {
  public:
   void Add(const Sum& step) {
-    if (count_++ % kStepsPerHour == 0) hours_.emplace_front();
+    if (count_++ % kTicksPerHour == 0) hours_.emplace_front();
     hours_.front() += step;
     steps_.push_front(step);
-    if (steps_.size() > kStepsPerHour) steps_.pop_back();
+    if (steps_.size() > kTicksPerHour) steps_.pop_back();
     if (hours_.size() > kHours) hours_.pop_back();
   }
   [[nodiscard]] Sum Last(size_t steps) const {
-    const bool fine = steps <= kStepsPerHour;
+    const bool fine = steps <= kTicksPerHour;
     const std::deque<Sum>& parts = fine ? steps_ : hours_;
     Sum sum{};
     auto part = parts.begin();
-    for (size_t n = fine ? steps : steps / kStepsPerHour; n > 0 && part != parts.end(); --n)
+    for (size_t n = fine ? steps : steps / kTicksPerHour; n > 0 && part != parts.end(); --n)
       sum += *part++;
     return sum;
   }
   // How many steps Last sums.
   [[nodiscard]] size_t Covered(size_t steps) const {
     const size_t unfilled =
-        steps > kStepsPerHour ? (kStepsPerHour - count_ % kStepsPerHour) % kStepsPerHour : 0;
+        steps > kTicksPerHour ? (kTicksPerHour - count_ % kTicksPerHour) % kTicksPerHour : 0;
     return std::min(steps - unfilled, count_);
   }
   [[nodiscard]] size_t Count() const { return count_; }

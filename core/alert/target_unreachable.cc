@@ -2,7 +2,7 @@
 
 #include "core/alert/phrases.h"
 #include "core/alert/quality_detectors.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -27,13 +27,13 @@ Cut WithLuck(Cut cut, const Sweep& sweep, double days) {
 
 }  // namespace
 
-Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec, size_t tier) {
-  const Evidence& evidence = sighting.reading.evidence;
+Finding TargetUnreachable(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
+  const Evidence& evidence = labeled.reading.evidence;
   const Tariff tariff = TariffOf(spec.points);
   const TierCuts cuts(evidence, tariff, tier);
   const Sweep sweep = cuts.ToSweep();
   // Without the blocked events, neither recall nor precision is the model's own.
-  if (!sighting.sweep.IsEnough() || sweep.Pairs() == 0 || evidence.unseen_from) return {};
+  if (!labeled.sweep.IsEnough() || sweep.Pairs() == 0 || evidence.unseen_from) return {};
   const Limits& limits = spec.points[tier].limits;
   const std::optional<Miss> miss = FindMiss(cuts, limits);
   if (!miss) return Finding::CalmIf(true);
@@ -49,7 +49,7 @@ Finding TargetUnreachable(const Sighting& sighting, const MonitorSpec& spec, siz
   return Finding::Alarm(
       fmt::format("No threshold meets the limits in {}; the nearest has recall {}, precision {}, "
                   "FPR {} and {:.0f} flags a day.",
-                  sighting.name, SharePhrase(nearest.Recall().value_or(0)),
+                  labeled.name, SharePhrase(nearest.Recall().value_or(0)),
                   SharePhrase(nearest.Precision().value_or(0)),
                   SharePhrase(nearest.Fpr().value_or(0)), nearest.flagged_per_day));
 }

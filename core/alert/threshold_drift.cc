@@ -2,7 +2,7 @@
 
 #include "core/alert/phrases.h"
 #include "core/alert/quality_detectors.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -30,7 +30,7 @@ Move Flagging(const Mass& positives, const Mass& negatives, const Stakes& stakes
   const bool by_amount = stakes.gain.per_amount != 0 || stakes.harm.per_amount != 0;
   const double count = band.EffectiveCount() / (by_amount ? kAmountSpread : 1);
   return {gain * positives.weight - harm * negatives.weight,
-          ShareZ(positives.weight / band.weight, harm / (harm + gain), count)};
+          BinomialZ(positives.weight / band.weight, harm / (harm + gain), count)};
 }
 
 Mass Between(const Mass& a, const Mass& b) {
@@ -40,16 +40,16 @@ Mass Between(const Mass& a, const Mass& b) {
 
 }  // namespace
 
-Finding ThresholdDrift(const Sighting& sighting, const MonitorSpec& spec, size_t tier) {
+Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
   const PointSpec& point = spec.points[tier];
   const double today = point.threshold.Uniform().value();
-  if (!sighting.sweep.IsEnough()) return {};
+  if (!labeled.sweep.IsEnough()) return {};
   const Tariff tariff = TariffOf(spec.points);
-  const TierCuts cuts(sighting.reading.evidence, tariff, tier);
+  const TierCuts cuts(labeled.reading.evidence, tariff, tier);
   const Sweep sweep = cuts.ToSweep();
   if (sweep.Pairs() == 0) return {};
   const double cost = cuts.At(today).cost.value();
-  const std::optional<double> unseen_from = sighting.reading.evidence.unseen_from;
+  const std::optional<double> unseen_from = labeled.reading.evidence.unseen_from;
 
   Step flagged_today;
   for (const Step& step : sweep.Steps()) {
@@ -80,7 +80,7 @@ Finding ThresholdDrift(const Sighting& sighting, const MonitorSpec& spec, size_t
     if (share < std::max(spec.alerts.saving, best) || sign * move.z <= kFiringZ) return;
     best = share;
     finding = Finding::Alarm(
-        fmt::format("In {}, {} would have cost {} less than the threshold {:g}.", sighting.name,
+        fmt::format("In {}, {} would have cost {} less than the threshold {:g}.", labeled.name,
                     cut.threshold ? fmt::format("{:g}", threshold) : "flagging nothing",
                     SharePhrase(share), today));
   });

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/alert/phrases.h"
-#include "core/surprise.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -14,12 +14,12 @@ constexpr double kZ = 4.8;
 constexpr double kLeastEvents = 10;
 constexpr double kLeastExpected = 3;
 constexpr double kCanaryNoise = 0.03;
-constexpr size_t kNewForSteps = 2 * kStepsPerDay;
+constexpr size_t kNewForSteps = 2 * kTicksPerDay;
 constexpr Duration kRetiredAfter = std::chrono::hours(6);
 constexpr Duration kForgottenAfter = 30 * kDay;
 
 Excess Faded(const Excess& sum) {
-  constexpr double kFade = 1 - 1.0 / kStepsPerDay;
+  constexpr double kFade = 1 - 1.0 / kTicksPerDay;
   return {kFade * sum.events, kFade * sum.flagged,  kFade * sum.expected,
           kFade * sum.noise,  kFade * sum.sampling, kFade * sum.edge};
 }
@@ -76,7 +76,7 @@ Finding ThresholdStale::Judge(const std::string& version, Watched& watched, cons
         fmt::format("Version {} is scoring, and the threshold was not approved for it.", version));
   }
   const Excess& sum = watched.excess;
-  const double z = std::abs(CountZ(sum.flagged, sum.expected, sum.Extra(true)));
+  const double z = std::abs(NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(true)));
   if (z >= kZ && sum.expected >= kLeastExpected &&
       DiffersBy(sum.flagged, sum.expected, min_ratio)) {
     watched.firing = true;

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/forecast/tail.h"
-#include "core/window/delays.h"
+#include "core/series/delays.h"
 
 namespace cutoffd {
 namespace {

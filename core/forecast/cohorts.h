@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "core/curve/sweep.h"
-#include "core/window/history.h"
+#include "core/series/history.h"
+#include "core/stats/sweep.h"
 
 namespace cutoffd {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/window/delays.h"
+#include "core/series/delays.h"
 
 namespace cutoffd {
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "core/time.h"
-#include "core/window/label_times.h"
+#include "core/base/time.h"
+#include "core/series/label_times.h"
 
 namespace cutoffd {
 

@@ -33,12 +33,12 @@ double ReportsOf(const ByGroup<DelayCurve>& curves) {
   return curves[kUnflagged].reports + curves[kFlagged].reports;
 }
 
-Pending::Part PartOf(const ByGroup<Course>& courses, size_t group, std::span<const Cohort> cohorts,
-                     Span span, Time recent) {
-  const Course& course = courses[group];
+Pending::Part PartOf(const ByGroup<Development>& developments, size_t group,
+                     std::span<const Cohort> cohorts, Span span, Time recent) {
+  const Development& development = developments[group];
   std::vector<double> shares(cohorts.size());
   for (size_t d = 0; d < cohorts.size(); ++d)
-    shares[d] = course.levels[d].mean * course.share_reported[d];
+    shares[d] = development.levels[d].mean * development.share_reported[d];
   const auto from = [&](Time time) {
     return static_cast<size_t>(std::ranges::partition_point(
                                    cohorts, [&](const Cohort& c) { return c.slice.start < time; }) -
@@ -47,9 +47,9 @@ Pending::Part PartOf(const ByGroup<Course>& courses, size_t group, std::span<con
 
   const size_t first = from(std::min(span.start, recent));
   const std::span<const Cohort> latest = cohorts.subspan(first);
-  const auto [evading, error] = course.rates.FitEvasion(
-      latest, kOddsOfEvasion + 4 * Stir(courses[kFlagged].levels, first, cohorts.size()));
-  const auto rates_at = [&](double share) { return course.rates.Evened(latest, share); };
+  const auto [evading, error] = development.rates.FitEvasion(
+      latest, kOddsOfEvasion + 4 * Stir(developments[kFlagged].levels, first, cohorts.size()));
+  const auto rates_at = [&](double share) { return development.rates.Evened(latest, share); };
   Pending::Part part{.rates = rates_at(evading)};
   part.rates.FitShape(latest, std::span(shares).subspan(first));
   if (error > kLeastEvasionError)
@@ -60,14 +60,14 @@ Pending::Part PartOf(const ByGroup<Course>& courses, size_t group, std::span<con
   double of_curve = 0;
   double of_noise = 0;
   for (size_t d = from(span.start); d < from(span.end); ++d) {
-    const double pending = course.share_pending[d];
-    const auto [level, deviation] = course.levels[d];
+    const double pending = development.share_pending[d];
+    const auto [level, deviation] = development.levels[d];
     part.Add(cohorts[d], shares[d], level * pending);
-    const double eventual = level * course.expected[d].weight;
+    const double eventual = level * development.expected[d].weight;
     part.weight += eventual * pending;
-    part.assumed += eventual * std::min(std::abs(pending), course.curve->assumed);
-    of_level += deviation * course.expected[d].weight * pending;
-    of_curve += eventual * course.curve->PendingError(pending);
+    part.assumed += eventual * std::min(std::abs(pending), development.curve->assumed);
+    of_level += deviation * development.expected[d].weight * pending;
+    of_curve += eventual * development.curve->PendingError(pending);
     of_noise += std::pow(kPeriodNoise * eventual * pending, 2);
   }
   part.error = std::sqrt(of_level * of_level + of_curve * of_curve + of_noise);
@@ -80,9 +80,9 @@ Duration PeriodOf(const MonitorSpec& spec) {
   return std::max<int64_t>(spec.FinalAge() / (60 * kDay), 1) * kDay;
 }
 
-Pending Outlook::In(Span span) const {
+Pending SegmentForecast::In(Span span) const {
   Pending pending;
-  for (const ByGroup<Course>& groups : classes) {
+  for (const ByGroup<Development>& groups : classes) {
     pending.classes.push_back({PartOf(groups, kUnflagged, cohorts, span, recent),
                                PartOf(groups, kFlagged, cohorts, span, recent)});
   }
@@ -107,59 +107,61 @@ Forecaster::Forecaster(const MonitorSpec& spec, const History& history,
   all_.classes.resize(classes);
   for (size_t of_class = 0; of_class < classes; ++of_class) {
     for (const size_t group : {kUnflagged, kFlagged}) {
-      Course& course = all_.classes[of_class][group] = {
+      Development& development = all_.classes[of_class][group] = {
           &curves_[of_class][group], Rates(spec.scale, all_.cohorts, of_class, group)};
       std::vector<double> shares;
       for (const Cohort& cohort : all_.cohorts)
-        shares.push_back(course.curve->Reported(cohort.scored));
-      course.rates.FitLevel(all_.cohorts, shares);
-      course.rates.FitShape(all_.cohorts, shares);
+        shares.push_back(development.curve->Reported(cohort.scored));
+      development.rates.FitLevel(all_.cohorts, shares);
+      development.rates.FitShape(all_.cohorts, shares);
     }
     Follow(all_.classes[of_class], all_.cohorts);
   }
   missing_ = WhyMissing();
 }
 
-Outlook Forecaster::Of(SegmentId segment) const {
-  Outlook outlook{all_.recent, ReadCohorts(*spec_, *history_, segment, span_)};
-  for (const ByGroup<Course>& of_all : all_.classes) {
-    ByGroup<Course>& own = outlook.classes.emplace_back();
+SegmentForecast Forecaster::Of(SegmentId segment) const {
+  SegmentForecast forecast{all_.recent, ReadCohorts(*spec_, *history_, segment, span_)};
+  for (const ByGroup<Development>& of_all : all_.classes) {
+    ByGroup<Development>& own = forecast.classes.emplace_back();
     for (const size_t group : {kUnflagged, kFlagged}) {
       own[group] = {of_all[group].curve, of_all[group].rates};
     }
-    Follow(own, outlook.cohorts);
+    Follow(own, forecast.cohorts);
   }
-  return outlook;
+  return forecast;
 }
 
-void Forecaster::Follow(ByGroup<Course>& courses, std::span<const Cohort> cohorts) const {
-  Follow(courses[kFlagged], cohorts, nullptr);
-  Follow(courses[kUnflagged], cohorts, &courses[kFlagged]);
+void Forecaster::Follow(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const {
+  Follow(developments[kFlagged], cohorts, nullptr);
+  Follow(developments[kUnflagged], cohorts, &developments[kFlagged]);
 }
 
-void Forecaster::Follow(Course& course, std::span<const Cohort> cohorts,
-                        const Course* flagged) const {
+void Forecaster::Follow(Development& development, std::span<const Cohort> cohorts,
+                        const Development* flagged) const {
   for (const Cohort& cohort : cohorts) {
-    course.share_reported.push_back(course.curve->Reported(cohort.scored));
-    course.share_pending.push_back(course.curve->Pending(cohort.scored));
+    development.share_reported.push_back(development.curve->Reported(cohort.scored));
+    development.share_pending.push_back(development.curve->Pending(cohort.scored));
   }
-  course.rates.FitShape(cohorts, course.share_reported);
-  std::vector<Showing> showings;
+  development.rates.FitShape(cohorts, development.share_reported);
+  std::vector<CohortCounts> counts;
   for (size_t d = 0; d < cohorts.size(); ++d) {
-    const Mass& reported = course.reported.emplace_back(course.rates.Reported(cohorts[d]));
-    const Mass& expected = course.expected.emplace_back(course.rates.Expected(cohorts[d]));
+    const Mass& reported =
+        development.reported.emplace_back(development.rates.Reported(cohorts[d]));
+    const Mass& expected =
+        development.expected.emplace_back(development.rates.Expected(cohorts[d]));
     const Duration since = cohorts[d].slice.end - cohorts[std::max<size_t>(d, 1) - 1].slice.end;
-    showings.push_back({reported.weight / expected.Unit(),
-                        expected.weight * course.share_reported[d] / expected.Unit(),
-                        Seconds(since) / Seconds(PeriodOf(*spec_))});
+    counts.push_back({reported.weight / expected.Unit(),
+                      expected.weight * development.share_reported[d] / expected.Unit(),
+                      Seconds(since) / Seconds(PeriodOf(*spec_))});
     if (flagged == nullptr || expected.weight <= 0) continue;
     // More fraud raises both groups. Frauds that are no longer flagged have probably moved here.
     const double level = flagged->levels[std::min(d + 2, cohorts.size() - 1)].mean;
-    showings.back().stir = Stir(flagged->levels, d, d);
-    showings.back().stirred_to =
+    counts.back().stir = Stir(flagged->levels, d, d);
+    counts.back().stirred_to =
         level > 1 ? level : 1 + (1 - level) * flagged->expected[d].weight / expected.weight;
   }
-  course.levels = TrackLevel(showings);
+  development.levels = TrackLevel(counts);
 }
 
 std::optional<MissingBasis> Forecaster::WhyMissing() const {

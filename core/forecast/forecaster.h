@@ -17,7 +17,7 @@ namespace cutoffd {
 
 // The reports of one class for one group of a segment's events. Its lists have an item for each
 // cohort.
-struct Course {
+struct Development {
   const DelayCurve* curve = nullptr;
   Rates rates;  // In the long run.
   std::vector<Mass> reported;
@@ -28,16 +28,17 @@ struct Course {
 };
 
 // One segment's recent cohorts, and what they still have coming.
-struct Outlook {
+struct SegmentForecast {
   Time recent;  // The cohorts from here on show where frauds score today.
   std::vector<Cohort> cohorts;
-  std::vector<ByGroup<Course>> classes;  // Positives and, under `unlabeled: unknown`, negatives.
+  std::vector<ByGroup<Development>>
+      classes;  // Positives and, under `unlabeled: unknown`, negatives.
 
   [[nodiscard]] Pending In(Span span) const;
 };
 
 // What a monitor's history says of the labels still to come. docs/bases.md has the method.
-// The spec and the packed history must not change while it is used, and outlooks must not outlive
+// The spec and the packed history must not change while it is used, and forecasts must not outlive
 // it.
 class Forecaster {
  public:
@@ -51,22 +52,23 @@ class Forecaster {
   // Why there is no `estimated` basis, if there is none.
   [[nodiscard]] const std::optional<MissingBasis>& Missing() const { return missing_; }
   // These have no classes while there are no events or no label sources.
-  [[nodiscard]] const Outlook& OfAll() const { return all_; }
-  [[nodiscard]] Outlook Of(SegmentId segment) const;
+  [[nodiscard]] const SegmentForecast& OfAll() const { return all_; }
+  [[nodiscard]] SegmentForecast Of(SegmentId segment) const;
   // Of the curves that some reports or the config stand behind.
   [[nodiscard]] std::vector<DelayReport> Delays() const;
 
  private:
   [[nodiscard]] std::optional<MissingBasis> WhyMissing() const;
   // Flagged events are reported sooner, so a jump in their level is a sign of one among the rest.
-  void Follow(ByGroup<Course>& courses, std::span<const Cohort> cohorts) const;
-  void Follow(Course& course, std::span<const Cohort> cohorts, const Course* flagged) const;
+  void Follow(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const;
+  void Follow(Development& development, std::span<const Cohort> cohorts,
+              const Development* flagged) const;
 
   const MonitorSpec* spec_;
   const History* history_;
   Span span_;
   std::vector<ByGroup<DelayCurve>> curves_;
-  Outlook all_;
+  SegmentForecast all_;
   std::optional<MissingBasis> missing_;
 };
 

@@ -44,7 +44,7 @@ struct Grid {
   }
 };
 
-Belief Likelihood(const Showing& cohort, const Grid& grid) {
+Belief Likelihood(const CohortCounts& cohort, const Grid& grid) {
   const double temper =
       1 / (1 + kPeriodNoise * kPeriodNoise * std::max(cohort.reported, cohort.expected));
   Belief belief;
@@ -56,7 +56,7 @@ Belief Likelihood(const Showing& cohort, const Grid& grid) {
 }
 
 // Where a jump on coming to this cohort leads.
-Belief AfterJump(const Showing& cohort, const Grid& grid) {
+Belief AfterJump(const CohortCounts& cohort, const Grid& grid) {
   constexpr double kSpread = 0.25;
   if (cohort.stir <= 0) return grid.after_jump;
   const double pointed =
@@ -71,7 +71,7 @@ Belief AfterJump(const Showing& cohort, const Grid& grid) {
 }
 
 // One step of the chain. `fresh` gives what a jump contributes to each state.
-Belief Moved(const Belief& belief, const Showing& to, const auto& fresh) {
+Belief Moved(const Belief& belief, const CohortCounts& to, const auto& fresh) {
   const double jump = -std::expm1(-kJumpsPerPeriod * std::max(to.periods, 1e-6) - to.stir);
   const double aside = std::min(to.periods * std::pow(kCreep / kLogStep, 2) / 2, 0.25);
   Belief next;
@@ -89,11 +89,11 @@ void Weigh(Belief& belief, const Belief& by) {
 
 }  // namespace
 
-std::vector<Level> TrackLevel(std::span<const Showing> cohorts) {
+std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts) {
   static const Grid grid;
   std::vector<Belief> likelihoods;
   std::vector<Belief> beliefs;
-  for (const Showing& cohort : cohorts) {
+  for (const CohortCounts& cohort : cohorts) {
     const Belief jumped = AfterJump(cohort, grid);
     likelihoods.push_back(Likelihood(cohort, grid));
     beliefs.push_back(beliefs.empty()

@@ -10,7 +10,7 @@ inline constexpr double kPeriodNoise = 0.05;
 
 // One cohort's reports so far, against those that the long run would give it. Both are effective
 // counts.
-struct Showing {
+struct CohortCounts {
   double reported = 0;
   double expected = 0;
   double periods = 1;  // Since the cohort before it.
@@ -27,6 +27,6 @@ struct Level {
 
 // Follows a level that mostly creeps and now and then jumps, as when fraudsters change their ways.
 // So it pools many cohorts while they agree, and only the latest once they do not.
-[[nodiscard]] std::vector<Level> TrackLevel(std::span<const Showing> cohorts);
+[[nodiscard]] std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts);
 
 }  // namespace cutoffd

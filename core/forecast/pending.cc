@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/decision/intervals.h"
+#include "core/stats/intervals.h"
 
 namespace cutoffd {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/forecast/rates.h"
-#include "core/window/excerpt.h"
+#include "core/series/excerpt.h"
 
 namespace cutoffd {
 

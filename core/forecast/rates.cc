@@ -5,7 +5,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "core/curve/logistic.h"
+#include "core/stats/logistic.h"
 
 namespace cutoffd {
 namespace {

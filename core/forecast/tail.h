@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/forecast/delay_curve.h"
-#include "core/spec.h"
+#include "core/model/spec.h"
 
 namespace cutoffd {
 

@@ -93,8 +93,8 @@ void Settle(Entry& entry, const LabelRules& rules) {
   entry.outcome = winner.positive ? Outcome::kPositive : Outcome::kNegative;
 }
 
-Turns TurnsOf(const Entry& entry, const Sources& sources) {
-  Turns turns;
+OutcomeChanges OutcomeChangesOf(const Entry& entry, const Sources& sources) {
+  OutcomeChanges turns;
   if (!entry.score || entry.labels.empty()) return turns;
   auto labels = entry.labels;
   std::ranges::sort(labels, {}, [&](const Label& label) {

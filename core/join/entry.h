@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "core/join/sources.h"
-#include "core/scored.h"
+#include "core/model/scored.h"
+#include "core/model/sources.h"
 
 // The merge rule. Merging is commutative and idempotent, so duplicates, early labels and reversals
 // are not special cases.
@@ -50,7 +50,7 @@ void Settle(Entry& entry, const LabelRules& rules);
 
 // The entry's outcomes over time; none without a score. The horizon plays no part, so that these
 // stay as they were counted.
-[[nodiscard]] Turns TurnsOf(const Entry& entry, const Sources& sources);
+[[nodiscard]] OutcomeChanges OutcomeChangesOf(const Entry& entry, const Sources& sources);
 
 // Enough for any entry.
 using EntryRoom = std::array<char, 1024>;

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/event.h"
+#include "core/model/event.h"
 
 namespace cutoffd {
 

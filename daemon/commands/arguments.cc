@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "config/error.h"
-#include "config/number.h"
-#include "config/timestamp.h"
+#include "core/base/error.h"
+#include "core/base/number.h"
+#include "core/base/timestamp.h"
 #include "daemon/files/gzip_file.h"
 
 namespace cutoffd {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 // Each of the readers throws a UsageError that names the option.
 namespace cutoffd {

@@ -1,5 +1,5 @@
-#include "config/error.h"
 #include "config/load.h"
+#include "core/base/error.h"
 #include "daemon/commands/commands.h"
 #include "daemon/log.h"
 #include "daemon/store/copy.h"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "config/error.h"
 #include "config/load.h"
+#include "core/base/error.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/http/access.h"

@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/commands/commands.h"
 #include "daemon/log.h"
 

@@ -1,8 +1,8 @@
 #include <thread>
 
-#include "config/error.h"
 #include "config/load.h"
 #include "config/yaml.h"
+#include "core/base/error.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/files/temp_dir.h"

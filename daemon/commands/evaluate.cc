@@ -4,8 +4,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "config/error.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/evaluate/assessment.h"

@@ -6,10 +6,10 @@
 #include <deque>
 #include <iostream>
 
-#include "config/error.h"
 #include "config/load.h"
 #include "config/yaml.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/kafka/client.h"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "config/error.h"
 #include "config/load.h"
+#include "core/base/error.h"
 #include "daemon/clocks.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"

@@ -1,7 +1,7 @@
 #include <sys/resource.h>
 
-#include "config/error.h"
 #include "config/load.h"
+#include "core/base/error.h"
 #include "daemon/commands/commands.h"
 #include "daemon/kafka/source.h"
 #include "daemon/log.h"

@@ -1,9 +1,9 @@
 #include <functional>
 #include <thread>
 
-#include "config/error.h"
 #include "config/read.h"
 #include "config/yaml.h"
+#include "core/base/error.h"
 #include "daemon/clocks.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"

@@ -7,7 +7,7 @@
 #include <array>
 #include <map>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {

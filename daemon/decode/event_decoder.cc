@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/error.h"
-#include "config/number.h"
-#include "config/timestamp.h"
-#include "core/bytes.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
+#include "core/base/number.h"
+#include "core/base/timestamp.h"
+#include "core/model/attributes.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {
@@ -33,9 +33,9 @@ std::optional<int64_t> FixedPoint(std::string_view text, double highest, int64_t
 void AppendSegmentValue(std::string_view value, std::string& out) {
   if (value.empty() || value == kNestedValue) value = kMissingValue;
   if (IsPlain(value)) {
-    ByteWriter(out).Text(value);
+    AttributeWriter(out).AddText(value);
   } else {
-    ByteWriter(out).Text(Printable(value));
+    AttributeWriter(out).AddText(Printable(value));
   }
 }
 
@@ -86,12 +86,12 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     for (const FieldPath& path : settings.segments) {
       scores.segments.push_back(field(path, Need::kExpected));
     }
-    for (const PointSpec& point : monitor.spec.points) {
-      const std::optional<FieldPath>& path = settings.threshold_fields[scores.points.size()];
-      scores.points.push_back({point.threshold});
+    for (size_t tier = 0; tier < monitor.spec.points.size(); ++tier) {
+      const Threshold& threshold = monitor.spec.points[tier].threshold;
       const Kind kind =
-          point.threshold.kind == Threshold::Kind::kCarried ? Kind::kOptionalNumber : Kind::kText;
-      if (path) scores.points.back().field = field(*path, Need::kExpected, kind);
+          threshold.kind == Threshold::Kind::kCarried ? Kind::kOptionalNumber : Kind::kText;
+      if (const std::optional<FieldPath>& path = settings.threshold_fields[tier])
+        scores.threshold_fields.push_back({threshold, field(*path, Need::kExpected, kind)});
     }
     if (const auto& when = settings.blocked_when) {
       scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};
@@ -122,7 +122,7 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
 
 const Decoded& EventDecoder::Decode(const Record& record) {
   decoded_.events.clear();
-  decoded_.segment_values.clear();
+  decoded_.attributes.clear();
   decoded_.fault.reset();
 
   const bool has_score = scores_ && !scores_->score.In(record).empty();
@@ -180,20 +180,18 @@ bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
   return true;
 }
 
-bool EventDecoder::Judge(const Scores& scores, const Record& record, Event& event) {
-  for (size_t tier = 0; tier < scores.points.size(); ++tier) {
-    const auto& [rule, field] = scores.points[tier];
-    std::optional<double> threshold = rule.standard;
-    if (field) {
-      const std::string_view text = field->In(record);
-      if (rule.kind == Threshold::Kind::kByValue) {
-        threshold = rule.For(Comparable(text.empty() ? kMissingValue : text));
-      } else if (!text.empty()) {
-        threshold = ParseNumber(text);
-      }
-      if (!threshold) return Refuse(Rejection::kBadScore, *field, scores.stream, record);
+bool EventDecoder::ReadThresholdFields(const Scores& scores, const Record& record) {
+  AttributeWriter attributes(decoded_.attributes);
+  for (const auto& [threshold, field] : scores.threshold_fields) {
+    const std::string_view text = field.In(record);
+    if (threshold.kind == Threshold::Kind::kByValue) {
+      attributes.AddText(text);
+      continue;
     }
-    if (event.score >= threshold) event.flagged |= static_cast<uint8_t>(1U << tier);
+    const std::optional<double> carried = ParseNumber(text);
+    if (!carried && !(text.empty() && threshold.standard))
+      return Refuse(Rejection::kBadScore, field, scores.stream, record);
+    attributes.AddNumber(carried);
   }
   return true;
 }
@@ -207,7 +205,10 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
     return;
   }
   event.score = *score + 0.0;  // Makes -0 into 0.
-  if (!Judge(scores, record, event)) return;
+  for (const Field& segment : scores.segments) {
+    AppendSegmentValue(segment.In(record), decoded_.attributes);
+  }
+  if (!ReadThresholdFields(scores, record)) return;
   if (scores.weight && !scores.weight->In(record).empty()) {
     const auto weight = FixedPoint(scores.weight->In(record), kMaxWeight, kWeightUnit);
     if (!weight) {
@@ -224,9 +225,6 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   }
   event.blockable = (scores.blocked_from && *score >= *scores.blocked_from) ||
                     (scores.blocked_when && scores.blocked_when->Holds(record));
-  for (const Field& segment : scores.segments) {
-    AppendSegmentValue(segment.In(record), decoded_.segment_values);
-  }
   decoded_.events.push_back(event);
 }
 

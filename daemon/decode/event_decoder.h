@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "config/settings.h"
-#include "core/event.h"
+#include "core/model/event.h"
 #include "daemon/decode/record.h"
 
 namespace cutoffd {
@@ -19,11 +19,11 @@ inline constexpr Time kUndated = Time::min();
 // What one record holds. A record that is both a score and a label may be good as only one.
 struct Decoded {
   std::vector<Event> events;
-  std::string segment_values;  // Of the score.
+  std::string attributes;      // Of the score.
   std::optional<Fault> fault;  // The first.
 
-  [[nodiscard]] std::string_view ValuesOf(const Event& event) const {
-    return event.IsScore() ? segment_values : std::string_view();
+  [[nodiscard]] std::string_view AttributesOf(const Event& event) const {
+    return event.IsScore() ? attributes : std::string_view();
   }
 };
 
@@ -37,7 +37,7 @@ struct Roles {
 
 enum class Origin : uint8_t { kKafka, kFile };
 
-// Turns the records of one topic or file into one monitor's events.
+// OutcomeChanges the records of one topic or file into one monitor's events.
 class EventDecoder {
  public:
   // Adds the fields that it reads to `fields`.
@@ -67,9 +67,10 @@ class EventDecoder {
 
     [[nodiscard]] bool Admits(const Record& record) const;
   };
-  struct Point {
+  // The field that a threshold goes by, or is carried in.
+  struct ThresholdField {
     Threshold threshold;
-    std::optional<Field> field;
+    Field field;
   };
   struct Scores {
     Stream stream;
@@ -77,7 +78,7 @@ class EventDecoder {
     std::optional<Field> amount;
     std::optional<Field> weight;
     std::vector<Field> segments;
-    std::vector<Point> points;
+    std::vector<ThresholdField> threshold_fields;
     std::optional<Test> blocked_when;
     std::optional<double> blocked_from;
     double lowest = 0;
@@ -98,7 +99,7 @@ class EventDecoder {
   bool ReadId(const Stream& stream, const Record& record, Event& event);
   bool ReadTime(const Stream& stream, const Record& record, std::optional<Time> otherwise,
                 Event& event);
-  bool Judge(const Scores& scores, const Record& record, Event& event);
+  bool ReadThresholdFields(const Scores& scores, const Record& record);
   bool Refuse(Rejection reason, const Field& field, const Stream& stream, const Record& record);
 
   std::optional<Scores> scores_;

@@ -68,7 +68,7 @@ class Walk {
     return true;
   }
 
-  // Turns the token `text` into the value's text.
+  // OutcomeChanges the token `text` into the value's text.
   bool Scalar(ondemand::value& value, std::string_view& text) const {
     if (static_cast<unsigned char>(text.front()) <= ' ') return false;
     while (static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);

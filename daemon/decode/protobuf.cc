@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/decode/field_tree.h"
 #include "daemon/decode/protobuf_schema.h"
 #include "daemon/decode/protobuf_value.h"

@@ -11,8 +11,8 @@
 #include <optional>
 #include <set>
 
-#include "config/error.h"
 #include "config/small_file.h"
+#include "core/base/error.h"
 #include "daemon/log.h"
 #include "daemon/text/printable.h"
 

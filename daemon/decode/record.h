@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/field_path.h"
-#include "core/event.h"
+#include "core/model/event.h"
 
 namespace cutoffd {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 
 namespace cutoffd {
 

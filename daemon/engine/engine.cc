@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/log.h"
 
 namespace cutoffd {

@@ -42,7 +42,7 @@ void Intake::SetNow(const Now& now) {
 }
 
 std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event,
-                                       std::string_view segment_values) {
+                                       std::string_view attributes) {
   if (IsFuture(event.time, now_.Latest())) return Rejection::kFuture;
 
   // Before CompleteFrom, a repeat of a forgotten id could not be told from a new one.
@@ -50,7 +50,7 @@ std::optional<Rejection> Intake::Offer(Progress::Track track, const Event& event
       event.time < ledger_.CompleteFrom()) {
     return Rejection::kExpired;
   }
-  batch_.Add(event, segment_values);
+  batch_.Add(event, attributes);
   if (batch_.Events().size() == kBatchEvents) Flush();
   return std::nullopt;
 }

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "config/settings.h"
-#include "core/monitor.h"
-#include "core/progress.h"
+#include "core/monitor/monitor.h"
+#include "core/monitor/progress.h"
 #include "daemon/clocks.h"
 #include "daemon/store/disk_ledger.h"
 
@@ -52,7 +52,7 @@ class Intake {
   }
   // Accepts the event, or gives the reason not to: `future` or `expired`.
   [[nodiscard]] std::optional<Rejection> Offer(Progress::Track track, const Event& event,
-                                               std::string_view segment_values);
+                                               std::string_view attributes);
   // Returns whether this rejection should be logged, which is once a minute for each reason.
   bool Reject(std::string_view topic, Rejection reason, int64_t count = 1);
   // These two are for the alerts; see Monitor.

@@ -4,40 +4,40 @@
 
 namespace cutoffd {
 
-bool Mailbox::Send(Letter letter) {
-  std::future<void> reply = letter.get_future();
+bool Mailbox::Send(Task task) {
+  std::future<void> reply = task.get_future();
   {
     const std::scoped_lock lock(mutex_);
     if (closed_) return false;
-    letters_.push_back(std::move(letter));
+    tasks_.push_back(std::move(task));
   }
   if (reply.wait_for(std::chrono::seconds(20)) != std::future_status::ready) return false;
   try {
     reply.get();
     return true;
   } catch (const std::future_error&) {
-    return false;  // The letter was dropped.
+    return false;  // The task was dropped.
   }
 }
 
 void Mailbox::Deliver(Engine& engine) {
-  std::vector<Letter> letters;
+  std::vector<Task> tasks;
   {
     const std::scoped_lock lock(mutex_);
-    letters.swap(letters_);
+    tasks.swap(tasks_);
   }
-  for (Letter& letter : letters) letter(engine);
+  for (Task& task : tasks) task(engine);
 }
 
 void Mailbox::Refuse() {
   const std::scoped_lock lock(mutex_);
-  letters_.clear();
+  tasks_.clear();
 }
 
 void Mailbox::Close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  letters_.clear();
+  tasks_.clear();
 }
 
 }  // namespace cutoffd

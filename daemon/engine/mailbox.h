@@ -20,7 +20,7 @@ class Mailbox {
     using Result = std::invoke_result_t<Errand, Engine&>;
     const auto result = std::make_shared<std::optional<Result>>();
     const bool done = Send(
-        Letter([result, errand = std::move(errand)](Engine& engine) { *result = errand(engine); }));
+        Task([result, errand = std::move(errand)](Engine& engine) { *result = errand(engine); }));
     return done ? std::move(*result) : std::nullopt;
   }
 
@@ -31,12 +31,12 @@ class Mailbox {
   void Close();
 
  private:
-  using Letter = std::packaged_task<void(Engine&)>;
+  using Task = std::packaged_task<void(Engine&)>;
 
-  [[nodiscard]] bool Send(Letter letter);
+  [[nodiscard]] bool Send(Task task);
 
   std::mutex mutex_;
-  std::vector<Letter> letters_;
+  std::vector<Task> tasks_;
   bool closed_ = false;
 };
 

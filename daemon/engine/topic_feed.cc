@@ -147,7 +147,7 @@ bool TopicFeed::Offer(Subscriber& reader, Progress::Track track, int32_t partiti
       return false;
     fault = decoded.fault;
     for (const Event& event : decoded.events) {
-      const auto refusal = intake.Offer(track, event, decoded.ValuesOf(event));
+      const auto refusal = intake.Offer(track, event, decoded.AttributesOf(event));
       if (refusal && !fault)
         fault = Fault{.reason = *refusal, .time = event.time, .of_label = !event.IsScore()};
     }

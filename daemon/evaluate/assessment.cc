@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/text/text_table.h"
 
 namespace cutoffd {

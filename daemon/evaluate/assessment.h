@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/evaluation.h"
-#include "core/plot.h"
+#include "core/analysis/evaluation.h"
+#include "core/analysis/plot.h"
 #include "daemon/evaluate/labeled_file.h"
 
 namespace cutoffd {

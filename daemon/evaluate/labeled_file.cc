@@ -7,10 +7,10 @@
 #include <set>
 #include <tuple>
 
-#include "config/error.h"
-#include "config/number.h"
-#include "core/comparable.h"
-#include "core/spec.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
+#include "core/base/number.h"
+#include "core/model/spec.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
 #include "daemon/files/spelling.h"

@@ -15,10 +15,11 @@ constexpr double kPoolsPerFile = 20'000;
 constexpr double kWidestPool = 5e-5;
 
 // Deals rows, by descending score, into steps and folds.
-class Dealer {
+class FoldSplitter {
  public:
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the same rows must get the same folds.
-  Dealer(Evidence& evidence, double threshold) : evidence_(&evidence), threshold_(threshold) {}
+  FoldSplitter(Evidence& evidence, double threshold)
+      : evidence_(&evidence), threshold_(threshold) {}
 
   void Add(const LabeledRow& row) {
     if (row.score != score_) Flush();
@@ -92,7 +93,7 @@ Evidence LabeledRows::ToEvidence(Scale scale, double threshold, bool pool,
       scale == Scale::kRaw ? kWidestPool * highest_ - kWidestPool * lowest_ : kWidestPool;
   const auto most = static_cast<size_t>(static_cast<double>(Size()) / kPoolsPerFile);
 
-  Dealer dealer(evidence, threshold);
+  FoldSplitter splitter(evidence, threshold);
   std::span<const double> rest = plain_negatives_;
   auto cut = cuts.begin();
   const auto deal_above = [&](double floor) {
@@ -105,21 +106,21 @@ Evidence LabeledRows::ToEvidence(Scale scale, double threshold, bool pool,
              (count < most || rest[count] == rest[count - 1]))
         ++count;
       if (rest[count - 1] == rest[0] && count > most) {
-        for (const double score : rest.first(count)) dealer.Add({.score = score});
+        for (const double score : rest.first(count)) splitter.Add({.score = score});
       } else {
-        dealer.AddPool(rest.first(count));
+        splitter.AddPool(rest.first(count));
       }
       rest = rest.subspan(count);
     }
     for (; !rest.empty() && rest[0] >= floor; rest = rest.subspan(1))
-      dealer.Add({.score = rest[0]});
+      splitter.Add({.score = rest[0]});
   };
   for (const LabeledRow& row : others_) {
     deal_above(row.score);
-    dealer.Add(row);
+    splitter.Add(row);
   }
   deal_above(-HUGE_VAL);
-  dealer.Flush();
+  splitter.Flush();
   return evidence;
 }
 

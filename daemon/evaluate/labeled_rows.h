@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/decision/cuts.h"
+#include "core/stats/cuts.h"
 
 namespace cutoffd {
 

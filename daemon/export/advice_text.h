@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/evaluation.h"
+#include "core/analysis/evaluation.h"
 
 namespace cutoffd {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/evaluation.h"
+#include "core/analysis/evaluation.h"
 #include "daemon/text/json_writer.h"
 
 // Each of these writes members of the object that is open. See docs/report.md.

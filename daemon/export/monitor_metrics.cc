@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/audit.h"
+#include "core/report/audit.h"
 #include "daemon/export/metrics.h"
 #include "daemon/text/printable.h"
 

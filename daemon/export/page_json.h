@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "core/what_if.h"
+#include "core/analysis/what_if.h"
 #include "daemon/evaluate/assessment.h"
 
 // The documents that the web page reads. See docs/report.md.

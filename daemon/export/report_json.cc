@@ -49,7 +49,7 @@ void WriteVersion(JsonWriter& json, const VersionReport& version,
   });
 }
 
-void WriteChange(JsonWriter& json, const Change& change) {
+void WriteChange(JsonWriter& json, const AuditEntry& change) {
   const auto write_value = [&](const auto& value) { json.Value(value); };
   json.Key("time").Value(change.time);
   json.Key("what").Value(change.what);

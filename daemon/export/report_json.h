@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 namespace cutoffd {
 

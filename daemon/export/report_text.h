@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 namespace cutoffd {
 

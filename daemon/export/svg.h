@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/plot.h"
+#include "core/analysis/plot.h"
 
 namespace cutoffd {
 

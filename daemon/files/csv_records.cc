@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "config/error.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 #include "daemon/decode/reader.h"
 #include "daemon/files/csv_parser.h"
 #include "daemon/files/record_file.h"

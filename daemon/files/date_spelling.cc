@@ -7,7 +7,7 @@
 #include <charconv>
 #include <optional>
 
-#include "config/error.h"
+#include "core/base/error.h"
 
 namespace cutoffd {
 namespace {

@@ -54,10 +54,10 @@ class Run {
 
 }  // namespace
 
-void EventSorter::Add(const Event& event, std::string_view segment_values) {
+void EventSorter::Add(const Event& event, std::string_view attributes) {
   ++size_;
-  held_.Add(event, segment_values);
-  held_bytes_ += sizeof(Event) + sizeof(size_t) + 2 * sizeof(Placed) + segment_values.size();
+  held_.Add(event, attributes);
+  held_bytes_ += sizeof(Event) + sizeof(size_t) + 2 * sizeof(Placed) + attributes.size();
   if (held_bytes_ >= memory_bytes_) Spill();
 }
 
@@ -73,7 +73,7 @@ void EventSorter::VisitHeld(const Visitor& visit) const {
   for (size_t i = 0; i < events.size(); ++i) sorted[i] = {order_(events[i]), i};
   // Files are often nearly in order, which a merge sort gains from.
   std::ranges::stable_sort(sorted, {}, &Placed::rank);
-  for (const Placed& next : sorted) visit(events[next.place], held_.SegmentValues(next.place));
+  for (const Placed& next : sorted) visit(events[next.place], held_.Attributes(next.place));
 }
 
 std::filesystem::path EventSorter::RunPath(size_t run) const {

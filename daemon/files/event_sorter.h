@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/event.h"
+#include "core/model/event.h"
 #include "daemon/files/temp_dir.h"
 
 namespace cutoffd {
@@ -16,7 +16,7 @@ class EventSorter {
  public:
   using Rank = std::pair<uint64_t, uint64_t>;
   using Order = Rank (*)(const Event&);
-  using Visitor = std::function<void(const Event&, std::string_view segment_values)>;
+  using Visitor = std::function<void(const Event&, std::string_view attributes)>;
 
   // Ties fall by id, so that the result does not depend on the order of the input.
   static Rank ByTime(const Event& event) {
@@ -27,7 +27,7 @@ class EventSorter {
   explicit EventSorter(Order order, size_t memory_bytes = size_t{192} << 20U)
       : order_(order), memory_bytes_(memory_bytes) {}
 
-  void Add(const Event& event, std::string_view segment_values);
+  void Add(const Event& event, std::string_view attributes);
   [[nodiscard]] uint64_t Size() const { return size_; }
   // Visits everything added so far, in order. More may be added afterwards.
   void Visit(const Visitor& visit);

@@ -9,8 +9,8 @@
 #include <system_error>
 #include <utility>
 
-#include "config/error.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 
 namespace cutoffd {
 namespace {

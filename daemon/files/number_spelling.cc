@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "config/error.h"
-#include "config/number.h"
+#include "core/base/error.h"
+#include "core/base/number.h"
 
 namespace cutoffd {
 namespace {

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <string>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/decode/json.h"
 #include "daemon/files/spelling.h"
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "config/error.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {

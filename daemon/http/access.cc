@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
-#include "config/error.h"
 #include "config/small_file.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 
 namespace cutoffd::http {
 namespace {

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <map>
 
-#include "config/number.h"
-#include "config/timestamp.h"
+#include "core/base/number.h"
+#include "core/base/timestamp.h"
 #include "daemon/engine/engine.h"
 #include "daemon/export/page_json.h"
 #include "daemon/export/report_json.h"

@@ -10,8 +10,8 @@
 #include <mutex>
 #include <set>
 
-#include "config/error.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/error.h"
 #include "daemon/kafka/oauth.h"
 #include "daemon/log.h"
 

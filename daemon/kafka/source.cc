@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "config/number.h"
+#include "core/base/number.h"
 #include "daemon/log.h"
 
 namespace cutoffd::kafka {

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 #include "daemon/clocks.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/json.h"

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "config/error.h"
 #include "core/alert/step.h"
+#include "core/base/error.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
 #include "daemon/text/printable.h"
@@ -35,7 +35,7 @@ std::optional<Fault> FileEvents::Take(const Decoded& decoded) {
       newest_ = std::max(event.time, newest_.value_or(event.time));
       oldest_ = std::min(oldest_, event.time);
       last_ = event.time;
-      by_time_.Add(event, decoded.ValuesOf(event));
+      by_time_.Add(event, decoded.AttributesOf(event));
     } else if (event.IsScore()) {
       by_id_.Add(event, {});
     }
@@ -58,7 +58,7 @@ void FileEvents::Read(const std::string& path, const Roles& roles) {
     const std::optional<Fault> fault = read.fault ? read.fault : Take(decoder.Decode(*read.record));
     if (!fault) return;
     if (const auto time = fault->time && !IsFuture(*fault->time, wall_) ? fault->time : last_) {
-      ++rejected_by_step_[FloorTo(*time, kStep)].at(fault->of_label || !roles.scores ? 1 : 0);
+      ++rejected_by_tick_[FloorTo(*time, kTick)].at(fault->of_label || !roles.scores ? 1 : 0);
     }
     Rejected& rejected = rejections_[{topic, fault->reason}];
     if (rejected.count++ == 0) {

@@ -36,8 +36,8 @@ class FileEvents {
   [[nodiscard]] Time End() const { return until_.value_or(newest_.value_or(wall_)); }
   [[nodiscard]] Time Oldest() const { return oldest_; }
   // Rejected records of scores and of labels, by the start of the alerts' step that they fell in.
-  [[nodiscard]] const std::map<Time, std::array<int64_t, 2>>& RejectedByStep() const {
-    return rejected_by_step_;
+  [[nodiscard]] const std::map<Time, std::array<int64_t, 2>>& RejectedByTick() const {
+    return rejected_by_tick_;
   }
   [[nodiscard]] const Rejections& GetRejections() const { return rejections_; }
 
@@ -55,7 +55,7 @@ class FileEvents {
   EventSorter by_id_{EventSorter::ById};
   bool has_undated_ = false;
   Rejections rejections_;
-  std::map<Time, std::array<int64_t, 2>> rejected_by_step_;
+  std::map<Time, std::array<int64_t, 2>> rejected_by_tick_;
   std::optional<Time> last_;  // Of the event read last.
   int64_t labels_ = 0;
 };

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/engine/engine.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/temp_dir.h"
@@ -36,7 +36,7 @@ void Play(FileEvents& events, Engine& engine) {
   Intake& intake = *engine.Intakes()[0];
   const Progress::Track track = intake.Tracks().AddTrack(true);
   intake.Tracks().SetBacklog(track, false);
-  auto rejected = events.RejectedByStep().begin();
+  auto rejected = events.RejectedByTick().begin();
   Time wall;
   Uptime uptime;
   const auto advance = [&](Time time) {
@@ -44,7 +44,7 @@ void Play(FileEvents& events, Engine& engine) {
     // A pause, as when a live partition has delivered all it has.
     uptime += std::chrono::minutes(1);
     engine.SetNow({wall, uptime});
-    for (; rejected != events.RejectedByStep().end() && rejected->first < time; ++rejected) {
+    for (; rejected != events.RejectedByTick().end() && rejected->first < time; ++rejected) {
       for (const bool of_label : {false, true}) {
         for (auto n = rejected->second.at(of_label ? 1 : 0); n > 0; --n)
           intake.NoteRejection(rejected->first, of_label);
@@ -54,11 +54,11 @@ void Play(FileEvents& events, Engine& engine) {
   };
   ProgressLine progress("replaying");
   uint64_t done = 0;
-  events.Visit([&](const Event& event, std::string_view segment_values) {
+  events.Visit([&](const Event& event, std::string_view attributes) {
     progress.Count([&] { return static_cast<double>(done) / static_cast<double>(events.Size()); });
     if (event.time - wall >= std::chrono::hours(1))
       advance(FloorTo(event.time, std::chrono::hours(1)));
-    Invariant(!intake.Offer(track, event, segment_values), "events in order are never refused");
+    Invariant(!intake.Offer(track, event, attributes), "events in order are never refused");
     if (++done % 1024 == 0 && engine.IsFull()) engine.Checkpoint();
   });
   advance(events.End());

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/settings.h"
-#include "core/report.h"
+#include "core/report/report.h"
 
 namespace cutoffd {
 

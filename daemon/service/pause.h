@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 namespace cutoffd {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/log.h"
 #include "daemon/signals.h"
 #include "daemon/store/disk_full.h"

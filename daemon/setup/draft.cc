@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "config/number.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/number.h"
 #include "daemon/text/json_writer.h"
 #include "daemon/text/printable.h"
 

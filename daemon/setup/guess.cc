@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "config/timestamp.h"
-#include "core/comparable.h"
+#include "core/base/comparable.h"
+#include "core/base/timestamp.h"
 #include "daemon/files/number_spelling.h"
 
 namespace cutoffd {

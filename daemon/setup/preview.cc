@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "core/bytes.h"
-#include "core/curve/sweep.h"
-#include "core/retention.h"
+#include "core/model/attributes.h"
+#include "core/monitor/retention.h"
+#include "core/stats/sweep.h"
 #include "daemon/clocks.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/kafka/sampler.h"
@@ -159,7 +159,7 @@ Preview PreviewMonitor(const KafkaSettings& kafka, const MonitorSettings& monito
                    if (decoded.events.empty() || !decoded.events[0].IsScore()) return;
                    labeled.erase(decoded.events[0].key);
                    times.push_back(decoded.events[0].time);
-                   ByteReader in(decoded.segment_values);
+                   AttributeReader in(decoded.attributes);
                    for (std::set<std::string>& seen : values) {
                      if (const std::string_view value = in.Text();
                          seen.size() <= monitor.spec.max_segment_values)

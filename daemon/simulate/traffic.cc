@@ -4,7 +4,7 @@
 #include <numbers>
 #include <tuple>
 
-#include "core/curve/logistic.h"
+#include "core/stats/logistic.h"
 
 namespace cutoffd {
 namespace {

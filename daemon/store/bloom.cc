@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "core/invariant.h"
+#include "core/base/invariant.h"
 
 namespace cutoffd {
 namespace {

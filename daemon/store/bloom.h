@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/event.h"
+#include "core/model/event.h"
 #include "daemon/store/prefetch.h"
 
 namespace cutoffd {

@@ -8,7 +8,7 @@
 #include <map>
 #include <sstream>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/store/store.h"
 #include "daemon/store/unfinished.h"
 

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/state.h"
+#include "core/state/records.h"
 
 namespace rocksdb {
 class ColumnFamilyHandle;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/join/ledger.h"
-#include "core/state.h"
+#include "core/state/records.h"
 #include "daemon/store/database.h"
 #include "daemon/store/entry_map.h"
 #include "daemon/store/generation.h"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/bytes.h"
-#include "core/event.h"
+#include "core/base/bytes.h"
+#include "core/model/event.h"
 #include "daemon/store/prefetch.h"
 
 namespace cutoffd {

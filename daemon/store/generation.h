@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 #include "daemon/store/bloom.h"
 #include "daemon/store/database.h"
 #include "daemon/store/entry_map.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/state.h"
+#include "core/state/records.h"
 #include "daemon/store/database.h"
 
 namespace cutoffd {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <variant>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 namespace cutoffd {
 

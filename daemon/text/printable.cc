@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/event.h"
+#include "core/model/event.h"
 
 namespace cutoffd {
 namespace {

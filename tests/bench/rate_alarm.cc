@@ -11,8 +11,8 @@ int main() {
   FlaggedRateShift detector;
   size_t step = 0;
   for (Part counts; std::cin >> counts.part >> counts.whole; ++step) {
-    const Moment moment{.end = Time((step + 1) * kStep),
-                        .slot = step / kStepsPerHour % kHoursPerWeek};
+    const TickTime moment{.end = Time((step + 1) * kTick),
+                          .slot = step / kTicksPerHour % kHoursPerWeek};
     std::cout << (detector.Step(moment, counts, {}).level == Finding::Level::kAlarm ? '1' : '0');
   }
 }

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "config/error.h"
 #include "config/yaml.h"
+#include "core/base/error.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

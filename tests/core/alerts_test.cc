@@ -59,8 +59,8 @@ std::vector<size_t> Starts(size_t steps, const auto& rate_at) {
   std::vector<size_t> starts;
   bool firing = false;
   for (size_t step = 0; step < steps; ++step) {
-    const Moment moment{.end = Time((step + 1) * kStep),
-                        .slot = step / kStepsPerHour % kHoursPerWeek};
+    const TickTime moment{.end = Time((step + 1) * kTick),
+                          .slot = step / kTicksPerHour % kHoursPerWeek};
     const Finding finding = detector.Step(moment, {std::round(10'000 * rate_at(step)), 10'000}, {});
     const bool alarm = finding.level == Finding::Level::kAlarm;
     if (!std::exchange(firing, alarm) && alarm) starts.push_back(step);
@@ -147,24 +147,24 @@ BOOST_AUTO_TEST_CASE(history_loaded_into_a_topic_that_was_up_to_date_is_no_stall
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_creep_is_caught_although_each_week_is_like_the_last) {
-  constexpr double kStepsPerWeek = 7 * kStepsPerDay;
-  const auto starts = Starts(120 * kStepsPerDay, [&](size_t step) {
-    return 0.02 * std::pow(1.03, std::max(static_cast<double>(step) / kStepsPerWeek - 5, 0.0));
+  constexpr double kTicksPerWeek = 7 * kTicksPerDay;
+  const auto starts = Starts(120 * kTicksPerDay, [&](size_t step) {
+    return 0.02 * std::pow(1.03, std::max(static_cast<double>(step) / kTicksPerWeek - 5, 0.0));
   });
   BOOST_REQUIRE_EQUAL(starts.size(), 1);
-  BOOST_CHECK_LT(starts[0], 100 * kStepsPerDay);
+  BOOST_CHECK_LT(starts[0], 100 * kTicksPerDay);
 }
 
 BOOST_AUTO_TEST_CASE(a_weekend_unlike_the_week_fires_only_the_first_time) {
   const auto starts = Starts(
-      42 * kStepsPerDay, [](size_t step) { return step / kStepsPerDay % 7 >= 5 ? 0.04 : 0.02; });
-  BOOST_CHECK(starts == std::vector{5 * kStepsPerDay});
+      42 * kTicksPerDay, [](size_t step) { return step / kTicksPerDay % 7 >= 5 ? 0.04 : 0.02; });
+  BOOST_CHECK(starts == std::vector{5 * kTicksPerDay});
 }
 
 BOOST_AUTO_TEST_CASE(an_incident_in_the_first_week_is_not_expected_in_the_second) {
   const auto starts =
-      Starts(42 * kStepsPerDay, [](size_t step) { return step / kStepsPerDay == 3 ? 0.04 : 0.02; });
-  BOOST_CHECK(starts == std::vector{3 * kStepsPerDay});
+      Starts(42 * kTicksPerDay, [](size_t step) { return step / kTicksPerDay == 3 ? 0.04 : 0.02; });
+  BOOST_CHECK(starts == std::vector{3 * kTicksPerDay});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

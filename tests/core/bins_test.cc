@@ -1,4 +1,4 @@
-#include "core/curve/bins.h"
+#include "core/model/bins.h"
 
 #include <boost/test/unit_test.hpp>
 #include <fmt/core.h>

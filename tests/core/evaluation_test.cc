@@ -1,4 +1,4 @@
-#include "core/evaluation.h"
+#include "core/analysis/evaluation.h"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 #include <fmt/core.h>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

@@ -1,4 +1,4 @@
-#include "core/progress.h"
+#include "core/monitor/progress.h"
 
 #include <boost/test/unit_test.hpp>
 

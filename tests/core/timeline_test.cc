@@ -1,4 +1,4 @@
-#include "core/window/timeline.h"
+#include "core/series/timeline.h"
 
 #include <boost/test/unit_test.hpp>
 

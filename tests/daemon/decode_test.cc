@@ -1,8 +1,8 @@
 #include <absl/time/time.h>
 #include <boost/test/unit_test.hpp>
 
-#include "config/error.h"
-#include "config/timestamp.h"
+#include "core/base/error.h"
+#include "core/base/timestamp.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/decode/json.h"
 #include "daemon/text/printable.h"

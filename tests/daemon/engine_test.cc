@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/export/report_json.h"
 #include "tests/support/naive_model.h"
 #include "tests/support/rig.h"

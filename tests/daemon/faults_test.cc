@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "config/error.h"
+#include "core/base/error.h"
 #include "daemon/export/report_json.h"
 #include "daemon/store/disk_full.h"
 #include "tests/support/naive_model.h"

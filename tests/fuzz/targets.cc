@@ -2,10 +2,10 @@
 
 #include <fstream>
 
-#include "config/error.h"
 #include "config/load.h"
 #include "config/yaml.h"
-#include "core/invariant.h"
+#include "core/base/error.h"
+#include "core/base/invariant.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/event_decoder.h"
 #include "daemon/decode/json.h"

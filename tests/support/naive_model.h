@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 // The meaning of a report, written the slow and obvious way from the raw events. It shares no logic
 // with the engine: no bins, slices, ledger or merging.

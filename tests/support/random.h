@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 namespace cutoffd::test {
 

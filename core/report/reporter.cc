@@ -1,0 +1,155 @@
+#include "core/report/reporter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/analysis/quality_row.h"
+#include "core/analysis/retraining.h"
+#include "core/analysis/traffic.h"
+
+namespace cutoffd {
+namespace {
+
+// The quality rows that every segment has, before they are filled.
+std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History& history,
+                                         bool estimates) {
+  std::vector<QualityRow> rows;
+  if (spec.sources.empty()) return rows;
+  for (const WindowSpec& window : spec.quality_windows) {
+    const auto add = [&](Basis basis, const Window& sliding) {
+      QualityRow& row = rows.emplace_back();
+      row.window = window.name;
+      row.basis = basis;
+      row.span = history.Locate(sliding);
+    };
+    if (spec.unlabeled == Unlabeled::kUnknown) {
+      add(Basis::kObserved, Window::Observed(window.length));
+    }
+    if (spec.maturity) add(Basis::kMature, Window::Mature(window.length, *spec.maturity));
+    if (estimates) add(Basis::kEstimated, Window::Observed(window.length));
+  }
+  return rows;
+}
+
+// Those that are still blank.
+void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History& history,
+          const Forecaster& forecaster, const SegmentName& segment) {
+  const bool whole = segment.id == kAllSegment;
+  const SegmentForecast own =
+      whole || forecaster.Missing() ? SegmentForecast() : forecaster.Of(segment.id);
+  // The observed and the estimated row of a window share these.
+  std::map<std::string, std::pair<Reading, std::optional<Pending>>> current;
+  for (QualityRow& row : rows) {
+    if (!row.segment.empty()) continue;
+    row.segment = segment.Text();
+    const auto read = [&] { return Read(history.Take(segment.id, row.span), spec); };
+    if (row.basis == Basis::kMature) {
+      FillQuality(row, read(), nullptr, spec.points, {.in_full = whole});
+      continue;
+    }
+    const auto [known, added] = current.try_emplace(row.window);
+    auto& [reading, pending] = known->second;
+    if (added) reading = read();
+    if (added && !forecaster.Missing()) pending = (whole ? forecaster.OfAll() : own).In(row.span);
+    FillQuality(row, reading, pending ? &*pending : nullptr, spec.points, {.in_full = whole});
+  }
+}
+
+}  // namespace
+
+std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& history) {
+  if (spec.sources.empty()) {
+    const std::string reason = "The monitor has no `labels`.";
+    return {{Basis::kObserved, reason, {}}, {Basis::kMature, reason, {}}};
+  }
+  std::vector<MissingBasis> missing;
+  if (spec.unlabeled == Unlabeled::kNegative) {
+    missing.push_back(
+        {Basis::kObserved,
+         "With `unlabeled: negative`, silence means legitimate only after `maturity`.",
+         {}});
+  }
+  const Span extent = history.Extent();
+  if (!spec.maturity) {
+    missing.push_back({Basis::kMature, "`maturity` is not set.", {}});
+  } else if (extent.start > extent.end) {
+    missing.push_back({Basis::kMature, "No event has been scored yet.", {}});
+  } else {
+    Time first = Time::max();
+    for (const WindowSpec& window : spec.quality_windows) {
+      const Duration step = Window::Mature(window.length, *spec.maturity).step;
+      first = std::min(first, FloorTo(extent.start, step) + step + *spec.maturity);
+    }
+    if (history.Clock() < first) {
+      missing.push_back({Basis::kMature, "No event is as old as `maturity` yet.", first});
+    }
+  }
+  return missing;
+}
+
+void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
+                           SegmentId segment) {
+  Kept next{now, {}, blank};
+  for (size_t i = 0; i < blank.size(); ++i) {
+    // Few labels come after maturity, so most of these rows stay as they were.
+    next.cells.push_back(
+        blank[i].basis == Basis::kMature ? history.RevisionOf(segment, blank[i].span) : 0);
+    if (next.cells[i] != 0 && rows.size() == blank.size() && cells[i] == next.cells[i] &&
+        rows[i].span == blank[i].span) {
+      next.rows[i] = std::move(rows[i]);
+    }
+  }
+  *this = std::move(next);
+}
+
+MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
+  const Stamp stamp{history.Revision(), FloorTo(history.Clock(), std::chrono::hours(1))};
+  if (std::exchange(stamp_, stamp) != stamp)
+    forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
+  MonitorReport report{
+      .clock = history.Clock(),
+      .missing_bases = MissingBases(spec, history),
+      .delays = forecaster_->Delays(),
+      .histogram_bytes = history.Traffic().PackedBytes() + history.Quality().PackedBytes()};
+  if (const auto& missing = forecaster_->Missing()) report.missing_bases.push_back(*missing);
+  const std::vector<QualityRow> blank = BlankQualityRows(spec, history, !forecaster_->Missing());
+  std::map<std::string, Kept> quality;
+
+  for (const SegmentName& segment : history.SegmentTable().List()) {
+    const std::string name = segment.Text();
+    std::vector<TrafficRow> traffic;
+    for (const WindowSpec& window : spec.traffic_windows) {
+      traffic.push_back(TrafficOf(spec, history, segment, window));
+    }
+
+    Kept& kept = quality[name] = std::move(quality_[name]);
+    const bool current =
+        kept.stamp == stamp &&
+        std::ranges::equal(kept.rows, blank, {}, &QualityRow::span, &QualityRow::span);
+    const bool due =
+        refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
+    if (due && !current) {
+      kept.Renew(stamp, blank, history, segment.id);
+      Fill(kept.rows, spec, history, *forecaster_, segment);
+      segments_revision_ += segment.id == kAllSegment ? 0 : 1;
+    }
+
+    const auto has_events = [](const auto& row) { return row.events > 0; };
+    if (segment.id == kAllSegment || std::ranges::any_of(traffic, has_events) ||
+        std::ranges::any_of(kept.rows, has_events)) {
+      report.traffic.insert(report.traffic.end(), traffic.begin(), traffic.end());
+      report.quality.insert(report.quality.end(), kept.rows.begin(), kept.rows.end());
+    }
+  }
+  quality_ = std::move(quality);
+  segments_revision_ +=
+      std::exchange(rows_listed_, report.quality.size()) != report.quality.size() ? 1 : 0;
+  report.segments_revision = segments_revision_;
+  if (refresh == Refresh::kEverything && std::exchange(versions_stamp_, stamp) != stamp) {
+    versions_ = CompareVersions(spec, history, *forecaster_);
+  }
+  report.versions = versions_;
+  return report;
+}
+
+}  // namespace cutoffd

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/forecast/forecaster.h"
+#include "core/model/spec.h"
+#include "core/report/report.h"
+#include "core/series/history.h"
+
+namespace cutoffd {
+
+// Segments' quality figures are most of the work of a report, so they may be refreshed less often.
+enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
+
+// OutcomeChanges a history into the rows of a report, reusing those that cannot have changed.
+// A new spec needs a new reporter.
+class Reporter {
+ public:
+  // Fills in the clock, the rows, the versions and the missing bases. A segment is listed while any
+  // of its windows holds an event. `history` must be packed.
+  [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
+                                      Refresh refresh);
+
+ private:
+  // Labels may be overdue by the clock alone, so estimates can change with its hour.
+  using Stamp = std::pair<uint64_t, Time>;
+  struct Kept {
+    Stamp stamp;
+    // For each mature row, the stamp of its cells and of what else it depends on.
+    std::vector<uint64_t> cells;
+    std::vector<QualityRow> rows;
+
+    // Blanks the rows that may have changed.
+    void Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
+               SegmentId segment);
+  };
+
+  Stamp stamp_;
+  std::unique_ptr<Forecaster> forecaster_;
+  std::map<std::string, Kept> quality_;  // By segment.
+  uint64_t segments_revision_ = 0;
+  size_t rows_listed_ = 0;
+  Stamp versions_stamp_;
+  std::vector<VersionReport> versions_;
+};
+
+// Apart from `estimated`, which a Forecaster tells.
+[[nodiscard]] std::vector<MissingBasis> MissingBases(const MonitorSpec& spec,
+                                                     const History& history);
+
+}  // namespace cutoffd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/model/lineups.h"
+#include "core/model/spec.h"
+#include "core/report/report.h"
+
+namespace cutoffd {
+
+// A copy of one segment's quality cells over a span. It is quick to take, and any thread can read
+// it.
+struct Excerpt {
+  Span span;
+  double days = 0;  // Of the span, leaving out what is before the first score or after the last.
+  bool three_digits = false;
+  bool labels_unhealthy = false;
+  std::string cells;  // A packed histogram.
+  Lineups lineups;
+};
+
+struct Reading {
+  Coverage coverage;
+  Evidence evidence;
+  std::vector<Mass> unlabeled;  // For each step: its events that wait for a label to be counted.
+};
+
+[[nodiscard]] Reading Read(const Excerpt& excerpt, const MonitorSpec& spec);
+
+}  // namespace cutoffd

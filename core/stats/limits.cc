@@ -1,0 +1,57 @@
+#include "core/stats/limits.h"
+
+#include <algorithm>
+
+namespace cutoffd {
+namespace {
+
+// So that 8 of 10 meets a limit of 0.8 however the weights were added.
+constexpr double kRounding = 1e-12;
+
+bool IsFloor(Limit limit) { return limit == Limit::kMinRecall || limit == Limit::kMinPrecision; }
+
+double Figure(const Cut& cut, Limit limit) {
+  if (limit == Limit::kMinRecall) return cut.Recall().value_or(0);
+  if (limit == Limit::kMinPrecision) return cut.Precision().value_or(0);
+  return limit == Limit::kMaxFpr ? cut.Fpr().value_or(0) : cut.flagged_per_day;
+}
+
+}  // namespace
+
+std::string_view Name(Limit limit) {
+  constexpr std::array<std::string_view, kLimits.size()> kNames = {
+      "min_recall", "min_precision", "max_fpr", "max_flagged_per_day"};
+  return kNames.at(static_cast<size_t>(limit));
+}
+
+double Limits::Shortfall(const Cut& cut) const {
+  double shortfall = 0;
+  for (const Limit limit : kLimits) {
+    const std::optional<double>& bound = (*this)[limit];
+    if (!bound) continue;
+    const double figure = Figure(cut, limit);
+    const std::optional<double> reached =
+        IsFloor(limit) ? Ratio(figure, *bound) : Ratio(*bound, figure);
+    shortfall = std::max(shortfall, 1 - reached.value_or(1));
+  }
+  return shortfall > kRounding ? shortfall : 0;
+}
+
+std::optional<Miss> FindMiss(const TierCuts& cuts, const Limits& limits) {
+  if (limits.Empty()) return std::nullopt;
+  Miss miss{cuts.Least([&](const Cut& cut) { return limits.Shortfall(cut); }).value()};
+  if (limits.MetBy(miss.nearest)) return std::nullopt;
+  for (const Limit limit : kLimits) {
+    if (!limits[limit]) continue;
+    Limits others = limits;
+    others[limit].reset();
+    const std::optional<Cut> best = cuts.Least([&](const Cut& cut) {
+      const double figure = Figure(cut, limit);
+      return others.MetBy(cut) ? std::optional(IsFloor(limit) ? -figure : figure) : std::nullopt;
+    });
+    if (best) miss.best[limit] = Figure(*best, limit);
+  }
+  return miss;
+}
+
+}  // namespace cutoffd
