@@ -26,7 +26,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-void ReadSection(const Node& node, std::string_view name, std::initializer_list<Setting> settings) {
+void ReadSection(const Node& node, std::string_view name, const std::vector<Setting>& settings) {
   std::vector<std::string_view> keys;
   for (const Setting& setting : settings) keys.push_back(setting.key);
   if (node.kind != Node::Kind::kMap && node.kind != Node::Kind::kNull) {

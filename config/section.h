@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "config/node.h"
 
@@ -18,7 +18,7 @@ struct Setting {
 
 // Reads a map by these settings, in their order. An unknown key fails before anything is read.
 // `name` tells the section from others in Document::keys.
-void ReadSection(const Node& node, std::string_view name, std::initializer_list<Setting> settings);
+void ReadSection(const Node& node, std::string_view name, const std::vector<Setting>& settings);
 
 // The entries of a map whose keys the user chooses.
 [[nodiscard]] std::span<const Node> Entries(const Node& node);

@@ -27,13 +27,12 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
 endif()
 
 # Of only the code that reads input, since an instrumented build of all would take long.
-file(GLOB fuzzed ../config/*.cc ../core/base/*.cc ../core/model/bins.cc ../core/model/event.cc
-  ../core/stats/cuts.cc ../core/stats/limits.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
+file(GLOB fuzzed ../config/*.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
   ../daemon/files/record_file.cc ../daemon/files/*spelling.cc ../daemon/log.cc ../daemon/text/printable.cc)
 if(CUTOFFD_FUZZER)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc ${fuzzed})
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)
   target_compile_options(fuzzer PRIVATE -ffunction-sections)
-  target_link_libraries(fuzzer PRIVATE absl::strings absl::time fmt::fmt PkgConfig::protobuf PkgConfig::yaml
+  target_link_libraries(fuzzer PRIVATE cutoffd_core absl::strings fmt::fmt PkgConfig::protobuf PkgConfig::yaml
     simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY})
 endif()

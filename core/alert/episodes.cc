@@ -11,6 +11,10 @@ constexpr size_t kMaxEpisodes = 1000;
 
 void Episodes::Update(const AlertKey& key, const Finding& finding, Time time) {
   using Level = Finding::Level;
+  if (finding.level == Level::kGone) {
+    if (states_.erase(key) > 0) End(key, time);
+    return;
+  }
   AlertState& state = states_[key];
   if (state == AlertState::kFiring) {
     if (finding.level != Level::kCalm) return;

@@ -5,32 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/alert/alert.h"
+#include "core/alert/episode.h"
+#include "core/alert/finding.h"
 
 namespace cutoffd {
-
-// What a detector makes of its latest data.
-struct Finding {
-  enum class Level : uint8_t {
-    kTooLittleData,
-    kCalm,    // Clearly fine. Only this ends an episode.
-    kUnsure,  // In between, so that an alert does not flap.
-    kAlarm,   // Both significant and large enough.
-  };
-
-  Level level = Level::kTooLittleData;
-  std::string summary;  // Of an alarm: one sentence with the figures.
-
-  [[nodiscard]] static Finding Alarm(std::string summary) {
-    return {Level::kAlarm, std::move(summary)};
-  }
-  [[nodiscard]] static Finding CalmIf(bool calm) { return {calm ? Level::kCalm : Level::kUnsure}; }
-  // Keeps the graver of the two, or the first.
-  Finding& operator|=(Finding other) {
-    if (other.level > level) *this = std::move(other);
-    return *this;
-  }
-};
 
 // Latches every detector's findings into episodes, and remembers the last thousand.
 class Episodes {
@@ -46,7 +24,10 @@ class Episodes {
   // Oldest first.
   [[nodiscard]] const std::vector<Episode>& All() const { return episodes_; }
 
-  auto Members() { return std::tie(states_, episodes_); }
+  void Fields(FieldVisitor& field) {
+    field(1, "states", states_);
+    field(2, "episodes", episodes_);
+  }
 
  private:
   void End(const AlertKey& key, Time time);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/alert/alerts.h"
+#include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
 #include "core/stats/significance.h"
 #include "core/stats/sweep.h"
@@ -9,9 +11,17 @@
 namespace cutoffd {
 namespace {
 
+constexpr std::string_view kName = "flagged_rate_shift";
+constexpr AlertSetting kMinRatio{"min_ratio", 1.2, 1.01, 100};
+
+// Segments are many, and page nobody, so they fire only for a larger change.
+constexpr double kSegmentRatioPower = 1.5;
+// A segment that has been idle for this long has gone, and its alert ends.
+constexpr size_t kIdleTicksToEnd = 3 * kTicksPerDay;
+
 // Short windows are tested often, so they need more evidence, and a larger change.
 struct Test {
-  size_t steps;
+  size_t ticks;
   double z;
   double ratio_power;  // Of the least ratio.
 
@@ -26,27 +36,38 @@ struct Test {
 constexpr std::array kTests = {Test{1, 5.3, 2},  Test{3, 5.1, 1.6}, Test{12, 4.8, 1},
                                Test{36, 4.5, 1}, Test{96, 4.1, 1},  Test{kTicksPerDay, 3.8, 1}};
 constexpr double kLeastExpected = 1;
+// Fewer could be one customer's retries.
 constexpr double kLeastFlagsToRise = 8;
+// Creep is one test a week.
+constexpr double kCreepZ = 4;
+// A window is calm within half the least ratio, or where chance explains it easily.
+constexpr double kCalmRatio = 1.1;
+constexpr double kCalmZ = 1.5;
+// How far from an episode's level a calm window must be to end it. A whole day needs less, so that
+// sparse traffic recovers at all.
+constexpr double kRecoveryZ = 4.5;
+constexpr double kRecoveryZOfADay = 2;
 
-double ZOf(const Excess& sum, size_t steps) {
-  return NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(steps <= kTicksPerHour));
+double ZOf(const FlagCounts& sum, size_t ticks) {
+  return NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(ticks <= kTicksPerHour));
 }
 
-double Level(const Excess& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
+double Level(const FlagCounts& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
 
-bool IsCalm(const Excess& sum, size_t steps) {
-  return !DiffersBy(sum.flagged, sum.expected, 1.1) || std::abs(ZOf(sum, steps)) < 1.5;
+bool IsCalm(const FlagCounts& sum, size_t ticks) {
+  return !DiffersBy(sum.flagged, sum.expected, kCalmRatio) || std::abs(ZOf(sum, ticks)) < kCalmZ;
 }
 
-std::optional<RateBand> BandOf(const Excess& sum, size_t steps,
+std::optional<RateBand> BandOf(const FlagCounts& sum, size_t ticks,
                                const FlaggedRateShift::Sensitivity& sensitivity) {
   if (sum.expected <= 0) return std::nullopt;
-  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.steps >= steps; });
+  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.ticks >= ticks; });
+  // By bisection of the ratio's logarithm.
   const auto bound = [&](double inner, double outer) {
     for (int halvings = 0; halvings < 16; ++halvings) {
       const double middle = std::sqrt(inner * outer);
       const double z =
-          NegativeBinomialZ(middle * sum.expected, sum.expected, sum.Extra(steps <= kTicksPerHour));
+          NegativeBinomialZ(middle * sum.expected, sum.expected, sum.Extra(ticks <= kTicksPerHour));
       (std::abs(z) < test.Z(sensitivity) ? inner : outer) = middle;
     }
     return std::min(inner * sum.expected / sum.events, 1.0);
@@ -57,7 +78,7 @@ std::optional<RateBand> BandOf(const Excess& sum, size_t steps,
 
 }  // namespace
 
-Excess Excess::Of(const Part& counts, const Baseline::Expectation& expectation) {
+FlagCounts FlagCounts::Of(const Fraction& counts, const Baseline::Expectation& expectation) {
   const double expected = counts.whole * std::min(expectation.rate, 1.0);
   return {counts.whole,
           counts.part,
@@ -67,12 +88,12 @@ Excess Excess::Of(const Part& counts, const Baseline::Expectation& expectation) 
           expected * expectation.edge};
 }
 
-double Excess::Extra(bool within_an_hour) const {
+double FlagCounts::Extra(bool within_an_hour) const {
   if (expected <= 0) return 0;
   return (noise + (within_an_hour ? edge : 0)) / expected + sampling / (expected * expected);
 }
 
-Excess& Excess::operator+=(const Excess& other) {
+FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {
   events += other.events;
   flagged += other.flagged;
   expected += other.expected;
@@ -82,59 +103,94 @@ Excess& Excess::operator+=(const Excess& other) {
   return *this;
 }
 
-Finding FlaggedRateShift::Step(const TickTime& moment, const Part& counts,
-                               const Sensitivity& sensitivity) {
-  idle_steps_ = counts.whole > 0 ? 0 : idle_steps_ + 1;
-  expected_ = counts.whole > 0 ? baseline_.Expect(moment, counts.whole) : std::nullopt;
-  const Excess step = expected_ ? Excess::Of(counts, *expected_) : Excess();
-  recent_.Add(step);
-  const Time hour = FloorTo(moment.end - kTick, std::chrono::hours(1));
+const FlaggedRateShift* FlaggedRateShift::Find(const Alerts& alerts, const std::string& segment,
+                                               const std::string& point) {
+  return static_cast<const FlaggedRateShift*>(
+      alerts.Detectors().Find({FindDetectorType(kName), point, segment}));
+}
+
+FlaggedRateShift::Sensitivity FlaggedRateShift::SensitivityFor(const MonitorSpec& spec,
+                                                               const Alerts& alerts, bool of_all,
+                                                               const std::string& point) {
+  const double ratio = spec.alerts.Get(kMinRatio);
+  const auto points = static_cast<double>(spec.points.size());
+  if (of_all) return {ratio, points};
+  const size_t segments = alerts.Detectors().Count(*FindDetectorType(kName), point);
+  return {std::pow(ratio, kSegmentRatioPower), points * static_cast<double>(segments)};
+}
+
+void FlaggedRateShift::Fields(FieldVisitor& field) {
+  field(1, "baseline", baseline_);
+  field(2, "recent", recent_);
+  field(3, "episode", episode_);
+  field(4, "first_level", first_level_);
+  field(5, "episode_ticks", episode_ticks_);
+  field(6, "idle_ticks", idle_ticks_);
+  field(7, "hours", hours_);
+}
+
+Findings FlaggedRateShift::Judge(const DetectorInput& input) {
+  const Subject& subject = input.subject;
+  const bool of_all = subject.segment->id == kAllSegment;
+  const Finding finding =
+      Advance(input.tick->time, FlaggedOf(input.tick->counts.Of(subject.segment->id), subject.tier),
+              SensitivityFor(input.spec, input.alerts, of_all, subject.point->name));
+  return {of_all || idle_ticks_ < kIdleTicksToEnd ? finding : Finding{Finding::Level::kGone}};
+}
+
+Finding FlaggedRateShift::Advance(const TickTime& time, const Fraction& counts,
+                                  const Sensitivity& sensitivity) {
+  idle_ticks_ = counts.whole > 0 ? 0 : idle_ticks_ + 1;
+  expected_ = counts.whole > 0 ? baseline_.Expect(time, counts.whole) : std::nullopt;
+  const FlagCounts tick = expected_ ? FlagCounts::Of(counts, *expected_) : FlagCounts();
+  recent_.Add(tick);
+  const Time hour = FloorTo(time.end - kTick, std::chrono::hours(1));
   if (hours_.empty() || hours_.back().start != hour) hours_.push_back({hour});
   if (hours_.size() > 2 * kHoursPerWeek) hours_.pop_front();
   hours_.back().counts += counts;
-  hours_.back().excess += step;
+  hours_.back().judged += tick;
 
   Finding finding;
   if (!episode_) {
-    finding = Judge(sensitivity);
-  } else if (++episode_steps_; HasRecovered(*episode_)) {
+    finding = TestWindows(sensitivity);
+  } else if (++episode_ticks_; HasRecovered(*episode_)) {
     // The long windows still hold the episode, and would fire again.
     recent_ = {};
     episode_.reset();
     finding = Finding::CalmIf(true);
   } else {
-    *episode_ += step;
+    *episode_ += tick;
     finding = Finding::Alarm(fmt::format("The flagged rate is still {:.2f} times its baseline.",
                                          episode_->flagged / episode_->expected));
   }
-  baseline_.Observe(moment, counts, episode_.has_value());
+  baseline_.Observe(time, counts, episode_.has_value());
   return finding;
 }
 
-Finding FlaggedRateShift::Judge(const Sensitivity& sensitivity) {
-  const auto fire = [&](const Excess& sum, std::string summary) {
+Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
+  const auto fire = [&](const FlagCounts& sum, std::string summary) {
     episode_ = sum;
     first_level_ = Level(sum);
-    episode_steps_ = 0;
+    episode_ticks_ = 0;
     return Finding::Alarm(std::move(summary));
   };
-  Excess sum;
+  FlagCounts sum;
   for (const Test& test : kTests) {
-    sum = recent_.Last(test.steps);
+    sum = recent_.Last(test.ticks);
     if (!DiffersBy(sum.flagged, sum.expected, test.Ratio(sensitivity)) ||
         std::max(sum.flagged, sum.expected) < kLeastFlagsToRise ||
-        std::abs(ZOf(sum, test.steps)) < test.Z(sensitivity)) {
+        std::abs(ZOf(sum, test.ticks)) < test.Z(sensitivity)) {
       continue;
     }
     return fire(
         sum,
         fmt::format("{} of the {:.0f} events of the last {} were flagged, where {} was expected.",
                     SharePhrase(sum.flagged / sum.events), sum.events,
-                    DurationPhrase(recent_.Covered(test.steps) * kTick),
+                    DurationPhrase(recent_.Covered(test.ticks) * kTick),
                     SharePhrase(sum.expected / sum.events)));
   }
   if (const auto week =
-          baseline_.UndoCreep(sensitivity.min_ratio, BonferroniZ(4, sensitivity.tests))) {
+          baseline_.UndoCreep(sensitivity.min_ratio, BonferroniZ(kCreepZ, sensitivity.tests))) {
     recent_ = {};
     return fire(
         {.flagged = week->part, .expected = week->whole},
@@ -144,22 +200,22 @@ Finding FlaggedRateShift::Judge(const Sensitivity& sensitivity) {
   return sum.expected >= kLeastExpected ? Finding::CalmIf(true) : Finding();
 }
 
-bool FlaggedRateShift::HasRecovered(const Excess& episode) const {
-  // The healthy steps after a burst pull the episode's mean towards the baseline.
+bool FlaggedRateShift::HasRecovered(const FlagCounts& episode) const {
+  // The healthy ticks after a burst pull the episode's mean towards the baseline.
   const bool diluted = std::abs(std::log(Level(episode))) < std::abs(std::log(first_level_)) / 2;
   const double level = diluted ? first_level_ : Level(episode);
   return std::ranges::any_of(kTests, [&](const Test& test) {
-    if (test.steps < kTicksPerHour / 4 || test.steps > episode_steps_) return false;
-    const Excess sum = recent_.Last(test.steps);
-    if (sum.expected < kLeastExpected || !IsCalm(sum, test.steps)) return false;
+    if (test.ticks < kTicksPerHour / 4 || test.ticks > episode_ticks_) return false;
+    const FlagCounts sum = recent_.Last(test.ticks);
+    if (sum.expected < kLeastExpected || !IsCalm(sum, test.ticks)) return false;
     // Calm may only mean too few events. It must also be clearly away from the episode's level.
     const double z = NegativeBinomialZ(sum.flagged, level * sum.expected,
-                                       sum.Extra(test.steps <= kTicksPerHour));
-    return (level > 1 ? -z : z) >= (test.steps == kTicksPerDay ? 2 : 4.5);
+                                       sum.Extra(test.ticks <= kTicksPerHour));
+    return (level > 1 ? -z : z) >= (test.ticks == kTicksPerDay ? kRecoveryZOfADay : kRecoveryZ);
   });
 }
 
-void FlaggedRateShift::Relearn() {
+void FlaggedRateShift::AcceptNewBaseline() {
   baseline_.Relearn();
   recent_ = {};
   episode_.reset();
@@ -167,18 +223,47 @@ void FlaggedRateShift::Relearn() {
 
 std::optional<RateBand> FlaggedRateShift::Band(Duration length,
                                                const Sensitivity& sensitivity) const {
-  const auto steps = std::clamp<size_t>(length / kTick, 1, kTicksPerDay);
-  const Excess sum = recent_.Last(steps);
-  return BandOf(sum, steps, sensitivity);
+  const auto ticks = std::clamp<size_t>(length / kTick, 1, kTicksPerDay);
+  const FlagCounts sum = recent_.Last(ticks);
+  return BandOf(sum, ticks, sensitivity);
 }
 
 std::vector<FlaggedHour> FlaggedRateShift::Hours(const Sensitivity& sensitivity) const {
   std::vector<FlaggedHour> hours;
-  for (const auto& [start, counts, excess] : hours_) {
+  for (const auto& [start, counts, judged] : hours_) {
     hours.push_back(
-        {start, Ratio(counts.part, counts.whole), BandOf(excess, kTicksPerHour, sensitivity)});
+        {start, Ratio(counts.part, counts.whole), BandOf(judged, kTicksPerHour, sensitivity)});
   }
   return hours;
+}
+
+std::optional<RateBand> FlaggedBand(const MonitorSpec& spec, const Alerts& alerts,
+                                    const std::string& segment, const std::string& point,
+                                    Duration length) {
+  const FlaggedRateShift* rate = FlaggedRateShift::Find(alerts, segment, point);
+  if (rate == nullptr) return std::nullopt;
+  return rate->Band(
+      length, FlaggedRateShift::SensitivityFor(spec, alerts, segment == kAllSegmentName, point));
+}
+
+FlaggedHours FlaggedByHour(const MonitorSpec& spec, const Alerts& alerts,
+                           const std::string& segment) {
+  FlaggedHours hours;
+  for (const PointSpec& point : spec.points) {
+    if (const FlaggedRateShift* rate = FlaggedRateShift::Find(alerts, segment, point.name)) {
+      hours[point.name] = rate->Hours(
+          FlaggedRateShift::SensitivityFor(spec, alerts, segment == kAllSegmentName, point.name));
+    }
+  }
+  return hours;
+}
+
+DetectorType FlaggedRateShiftType() {
+  return {.name = kName,
+          .scope = Scope::kPointAndSegment,
+          .settings = {&kMinRatio},
+          .has_baseline = true,
+          .make = MakeDetector<FlaggedRateShift>};
 }
 
 }  // namespace cutoffd

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <optional>
-#include <tuple>
 
 #include "core/alert/baseline.h"
-#include "core/alert/episodes.h"
+#include "core/alert/detector.h"
+#include "core/alert/episode.h"
 
 namespace cutoffd {
 
-// Counts against their expectation, summed over steps.
-struct Excess {
+// Counts against their expectation, summed over ticks.
+struct FlagCounts {
   double events = 0;
   double flagged = 0;
   double expected = 0;
@@ -18,61 +18,91 @@ struct Excess {
   double sampling = 0;
   double edge = 0;
 
-  [[nodiscard]] static Excess Of(const Part& counts, const Baseline::Expectation& expectation);
+  [[nodiscard]] static FlagCounts Of(const Fraction& counts,
+                                     const Baseline::Expectation& expectation);
   // The variance beyond chance, over the expected count squared.
   [[nodiscard]] double Extra(bool within_an_hour) const;
 
-  Excess& operator+=(const Excess& other);
-  auto Members() { return std::tie(events, flagged, expected, noise, sampling, edge); }
+  FlagCounts& operator+=(const FlagCounts& other);
+  void Fields(FieldVisitor& field) {
+    field(1, "events", events);
+    field(2, "flagged", flagged);
+    field(3, "expected", expected);
+    field(4, "noise", noise);
+    field(5, "sampling", sampling);
+    field(6, "edge", edge);
+  }
 };
 
 // Fires when the share that one point flags in one segment leaves its seasonal baseline.
-class FlaggedRateShift {
+// It has a header, since reports draw its band and threshold_stale goes by its baseline.
+class FlaggedRateShift final : public Detector {
  public:
   struct Sensitivity {
     double min_ratio = 1.2;
     double tests = 1;  // How many such detectors share one budget of false alarms.
   };
 
-  // `counts` are the flagged of the step's events.
-  [[nodiscard]] Finding Step(const TickTime& moment, const Part& counts,
-                             const Sensitivity& sensitivity);
-  // Accepts the level from now on as normal.
-  void Relearn();
+  // Null if it has not yet judged a tick.
+  [[nodiscard]] static const FlaggedRateShift* Find(const Alerts& alerts,
+                                                    const std::string& segment,
+                                                    const std::string& point);
+  [[nodiscard]] static Sensitivity SensitivityFor(const MonitorSpec& spec, const Alerts& alerts,
+                                                  bool of_all, const std::string& point);
 
-  // For the last step.
+  Findings Judge(const DetectorInput& input) override;
+  void AcceptNewBaseline() override;
+  void NoteNewThreshold(const std::string& /*point*/) override { AcceptNewBaseline(); }
+  void Fields(FieldVisitor& field) override;
+
+  // `counts` are the flagged of the tick's events.
+  [[nodiscard]] Finding Advance(const TickTime& time, const Fraction& counts,
+                                const Sensitivity& sensitivity);
+
+  // For the last tick.
   [[nodiscard]] const std::optional<Baseline::Expectation>& Expected() const { return expected_; }
   // Over about this much of the recent past.
   [[nodiscard]] std::optional<RateBand> Band(Duration length, const Sensitivity& sensitivity) const;
   // The last two weeks.
   [[nodiscard]] std::vector<FlaggedHour> Hours(const Sensitivity& sensitivity) const;
-  [[nodiscard]] size_t IdleSteps() const { return idle_steps_; }
-
-  auto Members() {
-    return std::tie(baseline_, recent_, episode_, first_level_, episode_steps_, idle_steps_,
-                    hours_);
-  }
 
  private:
   struct Hour {
     Time start;
-    Part counts;
-    Excess excess;
+    Fraction counts;
+    FlagCounts judged;
 
-    auto Members() { return std::tie(start, counts, excess); }
+    void Fields(FieldVisitor& field) {
+      field(1, "start", start);
+      field(2, "counts", counts);
+      field(3, "judged", judged);
+    }
   };
 
-  [[nodiscard]] Finding Judge(const Sensitivity& sensitivity);
-  [[nodiscard]] bool HasRecovered(const Excess& episode) const;
+  [[nodiscard]] Finding TestWindows(const Sensitivity& sensitivity);
+  [[nodiscard]] bool HasRecovered(const FlagCounts& episode) const;
 
   Baseline baseline_;
-  RollingSum<Excess> recent_;
-  std::optional<Excess> episode_;  // While firing, since the window that fired.
-  double first_level_ = 1;         // Of that window, over the baseline.
-  size_t episode_steps_ = 0;
-  size_t idle_steps_ = 0;
+  RollingSum<FlagCounts> recent_;
+  std::optional<FlagCounts> episode_;  // While firing, since the window that fired.
+  double first_level_ = 1;             // Of that window, over the baseline.
+  size_t episode_ticks_ = 0;
+  size_t idle_ticks_ = 0;
   std::deque<Hour> hours_;
   std::optional<Baseline::Expectation> expected_;
 };
+
+// The flagged of the segment's events.
+[[nodiscard]] inline Fraction FlaggedOf(const SegmentCounts& counts, size_t tier) {
+  return {static_cast<double>(counts.flagged.at(tier)), static_cast<double>(counts.events)};
+}
+
+// The band of the flagged rate over about this much of the recent past, and of each of the last two
+// weeks' hours.
+[[nodiscard]] std::optional<RateBand> FlaggedBand(const MonitorSpec& spec, const Alerts& alerts,
+                                                  const std::string& segment,
+                                                  const std::string& point, Duration length);
+[[nodiscard]] FlaggedHours FlaggedByHour(const MonitorSpec& spec, const Alerts& alerts,
+                                         const std::string& segment);
 
 }  // namespace cutoffd

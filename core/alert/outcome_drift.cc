@@ -1,5 +1,3 @@
-#include "core/alert/outcome_drift.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,11 +5,15 @@
 #include <map>
 #include <numbers>
 
+#include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
+#include "core/forecast/forecaster.h"
 #include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
+
+constexpr AlertSetting kMinRatio{"min_ratio", 1.25, 1.01, 100};
 
 constexpr std::array kPeriodsTested = {1, 2, 3, 5, 7, 14, 28};
 constexpr int kLeastReferencePeriods = 7;
@@ -21,7 +23,10 @@ constexpr double kLeastReports = 20;
 constexpr double kEvasionZ = 3.7;
 constexpr double kOtherZ = 4.5;
 constexpr double kCalmZ = 1.5;
+// How far the level wanders by itself, however long the window.
 constexpr double kSlowNoise = 0.04;
+// A source with a smaller share of the reports cannot mislead, whatever its schedule.
+constexpr double kNegligibleShare = 0.01;
 
 struct Test {
   double reported = 0;  // Both weighted.
@@ -89,8 +94,8 @@ std::string Summary(const Test& test, size_t group, Duration length) {
       test.expected, kCauses[group][test.z > 0 ? 1 : 0]);
 }
 
-Finding Judge(const ByGroup<std::optional<Test>>& tests, Duration length, double min_ratio,
-              bool firing) {
+Finding FindingOf(const ByGroup<std::optional<Test>>& tests, Duration length, double min_ratio,
+                  bool firing) {
   const auto& [unflagged, flagged] = tests;
   const double together =
       unflagged && flagged ? (unflagged->z - flagged->z) / std::numbers::sqrt2 : 0;
@@ -111,12 +116,36 @@ Finding Judge(const ByGroup<std::optional<Test>>& tests, Duration length, double
   return finding;
 }
 
-}  // namespace
+// Fires when the latest events have drawn clearly more or fewer positive reports than events of
+// their scores and ages drew before. It tests counts, since the estimate's errors are not all
+// chance. While it fires, the events before it stay the reference.
+class OutcomeDrift final : public Detector {
+ public:
+  Findings Judge(const DetectorInput& input) override {
+    const Duration period = PeriodOf(input.spec);
+    if (FloorTo(input.now, period) == FloorTo(looked_at_, period)) return {};
+    return {Look(Forecaster(input.spec, input.history).OfAll(), input.spec, input.now)};
+  }
+  void AcceptNewBaseline() override { since_.reset(); }
+
+  void Fields(FieldVisitor& field) override {
+    field(1, "firing_for_events_since", since_);
+    field(2, "last_episode_ended", ended_);
+    field(3, "looked_at", looked_at_);
+  }
+
+ private:
+  [[nodiscard]] Finding Look(const SegmentForecast& all, const MonitorSpec& spec, Time now);
+
+  std::optional<Time> since_;  // While it fires: the first of the events that set it off.
+  Time ended_;                 // Events before this belong to an episode that is over.
+  Time looked_at_;
+};
 
 Finding OutcomeDrift::Look(const SegmentForecast& all, const MonitorSpec& spec, Time now) {
   looked_at_ = now;
   const auto unclear = [](const DelayCurve::Source& source) {
-    return source.arrival.unclear && std::ranges::max(source.shares) > 0.01;
+    return source.arrival.unclear && std::ranges::max(source.shares) > kNegligibleShare;
   };
   if (all.classes.empty() ||
       std::ranges::any_of(all.classes[kPositives][kUnflagged].curve->sources, unclear))
@@ -140,7 +169,7 @@ Finding OutcomeDrift::Look(const SegmentForecast& all, const MonitorSpec& spec, 
                      negatives ? negatives->reported / negatives->expected : 1);
     };
     const ByGroup<std::optional<Test>> tests{compare(kUnflagged), compare(kFlagged)};
-    finding |= Judge(tests, end - tested.start, spec.alerts.outcome_ratio, since_.has_value());
+    finding |= FindingOf(tests, end - tested.start, spec.alerts.Get(kMinRatio), since_.has_value());
     if (finding.level != Finding::Level::kAlarm) continue;
     since_ = tested.start;
     break;
@@ -152,6 +181,16 @@ Finding OutcomeDrift::Look(const SegmentForecast& all, const MonitorSpec& spec, 
     ended_ = end - kLeastReferencePeriods * period;
   }
   return finding;
+}
+
+}  // namespace
+
+DetectorType OutcomeDriftType() {
+  return {.name = "outcome_drift",
+          .cadence = Cadence::kLook,
+          .settings = {&kMinRatio},
+          .has_baseline = true,
+          .make = MakeDetector<OutcomeDrift>};
 }
 
 }  // namespace cutoffd

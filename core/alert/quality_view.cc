@@ -31,7 +31,7 @@ const LabeledWindow& QualityView::Longest() {
 
 const LabeledWindow& QualityView::Week() {
   for (const WindowSpec& window : spec_->QualityWindowsByLength()) {
-    if (window.length < 7 * kDay) continue;
+    if (window.length < kWeek) continue;
     const LabeledWindow& labeled = Of(window, spec_->maturity ? Basis::kMature : Basis::kObserved);
     if (labeled.sweep.IsEnough()) return labeled;
   }

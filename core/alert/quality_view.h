@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/model/basis.h"
 #include "core/model/spec.h"
-#include "core/report/report.h"
 #include "core/series/history.h"
 
 namespace cutoffd {

@@ -1,36 +1,40 @@
-#include "core/alert/records_rejected.h"
-
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
+#include "core/alert/rolling_sum.h"
 #include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
 
+constexpr AlertSetting kMinShare{"min_share", 0.05, 1e-6, 0.9};
+
 constexpr std::array<size_t, 4> kWindows = {1, 3, kTicksPerHour, kTicksPerDay};
+// Healthy traffic lies far below the limit, so this only guards one that is near it.
 constexpr double kZ = 4;
+// A few stray records page nobody, however few the good ones are.
 constexpr double kLeastRecords = 10;
 
-Finding Judge(const RollingSum<Part>& recent, std::string_view kind, double min_share,
-              bool firing) {
+Finding Test(const RollingSum<Fraction>& recent, std::string_view kind, double min_share,
+             bool firing) {
   Finding finding;
-  for (const size_t steps : kWindows) {
-    const auto [rejected, records] = recent.Last(steps);
+  for (const size_t ticks : kWindows) {
+    const auto [rejected, records] = recent.Last(ticks);
     // For a sparse source, a day of good records must do.
-    if (firing && steps == kTicksPerDay && recent.Count() >= steps && rejected == 0 && records > 0)
+    if (firing && ticks == kTicksPerDay && recent.Count() >= ticks && rejected == 0 && records > 0)
       return Finding::CalmIf(true);
     if (records < kLeastRecords) continue;
     const double share = rejected / records;
     if (firing) {
-      const bool enough = steps > 1 && steps <= recent.Count() && records >= 1 / min_share;
+      const bool enough = ticks > 1 && ticks <= recent.Count() && records >= 1 / min_share;
       if (enough && share <= min_share / 2) return Finding::CalmIf(true);
     } else if (rejected >= kLeastRecords && BinomialZ(share, min_share, records) >= kZ) {
       return Finding::Alarm(fmt::format(
           "{:.0f} of the {:.0f} {} records of the last {} ({}) were rejected.", rejected, records,
-          kind, DurationPhrase(recent.Covered(steps) * kTick), SharePhrase(share)));
+          kind, DurationPhrase(recent.Covered(ticks) * kTick), SharePhrase(share)));
     } else {
       finding = Finding::CalmIf(true);
     }
@@ -38,21 +42,52 @@ Finding Judge(const RollingSum<Part>& recent, std::string_view kind, double min_
   return firing ? Finding::CalmIf(false) : finding;
 }
 
+// Fires when clearly more than a share of the score records, or of the label records, are rejected.
+// They are judged apart, since labels may be too few to show among the scores.
+class RecordsRejected final : public Detector {
+ public:
+  Findings Judge(const DetectorInput& input) override {
+    const TickCounts& counts = input.tick->counts;
+    int64_t labels = 0;
+    for (const LabelCounts& source : counts.sources) labels += source.labels;
+    const double min_share = input.Setting(kMinShare);
+    Finding gravest = scores_.Advance("score", counts.rejected_scores, counts.Scores(), min_share);
+    gravest |= labels_.Advance("label", counts.rejected_labels, labels, min_share);
+    return {gravest};
+  }
+
+  void Fields(FieldVisitor& field) override {
+    field(1, "recent_scores", scores_.recent);
+    field(2, "recent_labels", labels_.recent);
+    field(3, "firing_for_scores", scores_.firing);
+    field(4, "firing_for_labels", labels_.firing);
+  }
+
+ private:
+  struct Stream {
+    RollingSum<Fraction> recent;  // The rejected of the records.
+    bool firing = false;
+
+    Finding Advance(std::string_view kind, int64_t rejected, int64_t accepted, double min_share) {
+      recent.Add({static_cast<double>(rejected), static_cast<double>(rejected + accepted)});
+      Finding finding = Test(recent, kind, min_share, firing);
+      const bool fires = finding.level >= Finding::Level::kUnsure;
+      if (std::exchange(firing, fires) != fires) recent = {};
+      return finding;
+    }
+  };
+
+  Stream scores_;
+  Stream labels_;
+};
+
 }  // namespace
 
-Finding RecordsRejected::Step(const StepCounts& counts, double min_share) {
-  std::array<int64_t, 2> accepted{counts.Of(kAllSegment).events, 0};
-  for (const LabelCounts& source : counts.sources) accepted[1] += source.labels;
-  Finding worst;
-  for (size_t kind = 0; kind < recent_.size(); ++kind) {
-    recent_[kind].Add({static_cast<double>(counts.rejected[kind]),
-                       static_cast<double>(counts.rejected[kind] + accepted[kind])});
-    Finding finding = Judge(recent_[kind], kind == 0 ? "score" : "label", min_share, firing_[kind]);
-    const bool firing = finding.level >= Finding::Level::kUnsure;
-    if (std::exchange(firing_[kind], firing) != firing) recent_[kind] = {};
-    worst |= std::move(finding);
-  }
-  return worst;
+DetectorType RecordsRejectedType() {
+  return {.name = "records_rejected",
+          .cadence = Cadence::kEveryTick,
+          .settings = {&kMinShare},
+          .make = MakeDetector<RecordsRejected>};
 }
 
 }  // namespace cutoffd

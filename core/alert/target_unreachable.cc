@@ -1,12 +1,16 @@
 #include <fmt/format.h>
 
+#include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
-#include "core/alert/quality_detectors.h"
+#include "core/analysis/evaluation.h"
 #include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
 
+constexpr AlertSetting kMinShortfall{"min_shortfall", 0.02, 0, 1};
+
+// The luck that every cut is granted, in both classes at once.
 constexpr double kZ = 3;
 
 // The cut as it might be with more events, if these were unlucky.
@@ -25,9 +29,7 @@ Cut WithLuck(Cut cut, const Sweep& sweep, double days) {
   return cut;
 }
 
-}  // namespace
-
-Finding TargetUnreachable(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
+Finding Test(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
   const Evidence& evidence = labeled.reading.evidence;
   const Tariff tariff = TariffOf(spec.points);
   const TierCuts cuts(evidence, tariff, tier);
@@ -38,11 +40,11 @@ Finding TargetUnreachable(const LabeledWindow& labeled, const MonitorSpec& spec,
   const std::optional<Miss> miss = FindMiss(cuts, limits);
   if (!miss) return Finding::CalmIf(true);
 
-  bool possible = limits.Shortfall(miss->nearest) < spec.alerts.shortfall;
+  bool possible = Shortfall(limits, miss->nearest) < spec.alerts.Get(kMinShortfall);
   cuts.ForEach([&](const Cut& cut) {
     // Luck with a handful of flags says nothing of the precision that can be had.
     const bool meaningful = cut.tp + cut.fp >= kEnoughEvents * sweep.Positives().Unit();
-    possible = possible || (meaningful && limits.MetBy(WithLuck(cut, sweep, evidence.days)));
+    possible = possible || (meaningful && AreMet(limits, WithLuck(cut, sweep, evidence.days)));
   });
   if (possible) return Finding::CalmIf(false);
   const Cut& nearest = miss->nearest;
@@ -52,6 +54,25 @@ Finding TargetUnreachable(const LabeledWindow& labeled, const MonitorSpec& spec,
                   labeled.name, SharePhrase(nearest.Recall().value_or(0)),
                   SharePhrase(nearest.Precision().value_or(0)),
                   SharePhrase(nearest.Fpr().value_or(0)), nearest.flagged_per_day));
+}
+
+// Fires when no threshold would meet the point's limits, even with luck.
+class TargetUnreachable final : public Detector {
+ public:
+  Findings Judge(const DetectorInput& input) override {
+    return {Test(input.quality->Longest(), input.spec, input.subject.tier)};
+  }
+};
+
+}  // namespace
+
+DetectorType TargetUnreachableType() {
+  return {.name = "target_unreachable",
+          .scope = Scope::kPoint,
+          .cadence = Cadence::kLook,
+          .settings = {&kMinShortfall},
+          .applies_to = [](const PointSpec& point) { return !point.limits.Empty(); },
+          .make = MakeDetector<TargetUnreachable>};
 }
 
 }  // namespace cutoffd

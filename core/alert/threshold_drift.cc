@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
+#include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
-#include "core/alert/quality_detectors.h"
+#include "core/analysis/evaluation.h"
 #include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
+
+constexpr AlertSetting kMinSaving{"min_saving", 0.02, 0.001, 1};
 
 // It is the largest of many candidates' z-scores, looked at daily.
 constexpr double kFiringZ = 3.5;
@@ -38,9 +41,7 @@ Mass Between(const Mass& a, const Mass& b) {
           std::abs(a.amount - b.amount)};
 }
 
-}  // namespace
-
-Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
+Finding Test(const LabeledWindow& labeled, const MonitorSpec& spec, size_t tier) {
   const PointSpec& point = spec.points[tier];
   const double today = point.threshold.Uniform().value();
   if (!labeled.sweep.IsEnough()) return {};
@@ -67,7 +68,7 @@ Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec, si
       flagged.positive += next->positive;
       flagged.negative += next->negative;
     }
-    if ((unseen_from && threshold >= *unseen_from) || !point.limits.MetBy(cut)) return;
+    if ((unseen_from && threshold >= *unseen_from) || !AreMet(point.limits, cut)) return;
     const double sign = threshold < today ? 1 : -1;
     const Move move =
         Flagging(Between(flagged.positive, flagged_today.positive),
@@ -75,9 +76,9 @@ Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec, si
     // It must pay against the tier below, and in total with the others as they are.
     const double share =
         Ratio(std::min(sign * move.saving, cost - cut.cost.value()), cost).value_or(0);
-    if (share >= spec.alerts.saving / 2 && sign * move.z > kCalmZ)
+    if (share >= spec.alerts.Get(kMinSaving) / 2 && sign * move.z > kCalmZ)
       finding |= Finding::CalmIf(false);
-    if (share < std::max(spec.alerts.saving, best) || sign * move.z <= kFiringZ) return;
+    if (share < std::max(spec.alerts.Get(kMinSaving), best) || sign * move.z <= kFiringZ) return;
     best = share;
     finding = Finding::Alarm(
         fmt::format("In {}, {} would have cost {} less than the threshold {:g}.", labeled.name,
@@ -85,6 +86,26 @@ Finding ThresholdDrift(const LabeledWindow& labeled, const MonitorSpec& spec, si
                     SharePhrase(share), today));
   });
   return finding;
+}
+
+// Fires when another threshold within the limits would clearly cost less than today's.
+class ThresholdDrift final : public Detector {
+ public:
+  Findings Judge(const DetectorInput& input) override {
+    return {Test(input.quality->Longest(), input.spec, input.subject.tier)};
+  }
+};
+
+}  // namespace
+
+DetectorType ThresholdDriftType() {
+  return {
+      .name = "threshold_drift",
+      .scope = Scope::kPoint,
+      .cadence = Cadence::kLook,
+      .settings = {&kMinSaving},
+      .applies_to = [](const PointSpec& point) { return point.costs && point.threshold.Uniform(); },
+      .make = MakeDetector<ThresholdDrift>};
 }
 
 }  // namespace cutoffd

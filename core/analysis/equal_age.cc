@@ -77,7 +77,7 @@ void CompareAtEqualAge(const MonitorSpec& spec, const History& history,
                       before.positives.IsEnough() && before.negatives.IsEnough();
   report.roc_auc =
       Compare({now.roc_auc, now.roc_auc_interval}, {before.roc_auc, before.roc_auc_interval},
-              enough, spec.alerts.roc_auc_drop / 2);
+              enough, spec.alerts.Get(kMinRocAucDrop) / 2);
   // Fraud itself changes from week to week, and moves these two more than it does the AUC.
   constexpr double kLeastRelativeGap = 0.1;
   for (size_t tier = 0; tier < spec.points.size(); ++tier) {

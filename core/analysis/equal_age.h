@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/rows.h"
 #include "core/forecast/forecaster.h"
 
 namespace cutoffd {

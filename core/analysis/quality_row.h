@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/rows.h"
 #include "core/forecast/pending.h"
-#include "core/report/report.h"
 #include "core/series/excerpt.h"
 
 namespace cutoffd {

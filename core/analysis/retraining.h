@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "core/analysis/rows.h"
 #include "core/forecast/forecaster.h"
 #include "core/model/spec.h"
-#include "core/report/report.h"
 #include "core/series/history.h"
 
 namespace cutoffd {

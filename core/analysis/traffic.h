@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/rows.h"
 #include "core/model/spec.h"
-#include "core/report/report.h"
 #include "core/series/history.h"
 
 namespace cutoffd {

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "core/analysis/missing_bases.h"
 #include "core/analysis/quality_row.h"
-#include "core/report/reporter.h"
+#include "core/forecast/forecaster.h"
 
 namespace cutoffd {
 namespace {

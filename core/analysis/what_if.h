@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/analysis/plot.h"
+#include "core/analysis/rows.h"
 #include "core/forecast/pending.h"
 #include "core/model/spec.h"
-#include "core/report/report.h"
 #include "core/series/history.h"
 
 // Questions about any stored span, under other costs.

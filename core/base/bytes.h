@@ -6,9 +6,9 @@
 #include <type_traits>
 
 #include "core/base/invariant.h"
-#include "core/base/time.h"
 
-// The primitives of the stored format; see docs/state-format.md.
+// The primitives of entries and histograms, which are too many to carry tags; see
+// docs/state-format.md.
 namespace cutoffd {
 
 using Int128 = __int128_t;
@@ -28,14 +28,9 @@ class BasicByteWriter {
   void Fixed(uint64_t value, unsigned bytes) {
     while (bytes-- > 0) out_->push_back(static_cast<char>(value >> (8 * bytes)));
   }
-  void Instant(Time time) { Signed(time.time_since_epoch().count()); }
   void Text(std::string_view text) {
     Unsigned(text.size());
     out_->append(text);
-  }
-  void Texts(const auto& texts) {
-    Unsigned(texts.size());
-    for (const auto& text : texts) Text(text);
   }
 
  private:
@@ -72,14 +67,7 @@ class ByteReader {
     for (const char byte : Take(bytes)) value = value << 8U | static_cast<uint8_t>(byte);
     return static_cast<T>(value);
   }
-  Time Instant() { return Time(Duration(Signed())); }
   std::string_view Text() { return Take(Unsigned()); }
-  template <typename Container>
-  Container Texts() {
-    Container texts;
-    for (auto count = Unsigned(); count > 0; --count) texts.emplace_back(Text());
-    return texts;
-  }
 
  private:
   std::string_view Take(size_t size) {

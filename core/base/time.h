@@ -10,7 +10,9 @@ using Time = std::chrono::sys_time<Duration>;
 
 using Uptime = std::chrono::steady_clock::time_point;
 
+inline constexpr Duration kHour = std::chrono::hours(1);
 inline constexpr Duration kDay = std::chrono::days(1);
+inline constexpr Duration kWeek = 7 * kDay;
 // Stored times take seven bytes.
 inline constexpr Time kLatestTime = std::chrono::sys_days(std::chrono::year(4000) / 1 / 1);
 

@@ -40,14 +40,14 @@ class Triangle {
   Triangle(const MonitorSpec& spec, const History& history, std::span<const Cohort> cohorts,
            size_t of_class)
       : spec_(&spec), cohorts_(cohorts), buckets_(DelayBucket(spec.horizon) + 1U) {
-    Duration patience = spec.alerts.quiet;
+    Duration patience = spec.alerts.GetDuration(kMinQuiet);
     for (const SourceSpec& source : spec.sources)
       patience = std::max(patience, source.expect_every.value_or(patience));
     const std::span<const LabelTimes> times = history.LabelTimesOfSources();
     std::vector<Reports> reports;
     for (size_t d = 0; d < cohorts.size(); ++d) {
       for (const auto& [code, tally] :
-           SumPacked(history.Quality().Histograms(kDelaySegment, cohorts[d].slice))) {
+           SumPacked(history.Delays().Histograms(kAllSegment, cohorts[d].slice))) {
         const DelayCell cell = DelayCell::FromCode(code);
         const bool hidden = cell.blocked && spec.unlabeled == Unlabeled::kNegative;
         if (cell.positive == (of_class == kPositives) && cell.bucket < buckets_ && !hidden)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/forecast/chain_ladder.h"
+#include "core/stats/intervals.h"
 
 namespace cutoffd {
 namespace {

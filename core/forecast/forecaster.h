@@ -8,6 +8,7 @@
 #include "core/forecast/level.h"
 #include "core/forecast/pending.h"
 #include "core/forecast/rates.h"
+#include "core/model/basis.h"
 
 namespace cutoffd {
 

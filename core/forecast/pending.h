@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/forecast/completeness.h"
 #include "core/forecast/rates.h"
 #include "core/series/excerpt.h"
 

@@ -19,6 +19,9 @@ struct Key {
   [[nodiscard]] uint64_t High() const { return uint64_t{words[0]} << 32U | words[1]; }
   [[nodiscard]] uint64_t Low() const { return uint64_t{words[1]} << 32U | words[2]; }
 
+  // Which of `shards` ledgers has this id. It goes by the bits that no Bloom filter is indexed by.
+  [[nodiscard]] size_t Shard(size_t shards) const { return (words[1] >> 16U) % shards; }
+
   bool operator==(const Key& other) const {
     return High() == other.High() && words[2] == other.words[2];
   }

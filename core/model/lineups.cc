@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/invariant.h"
+
 namespace cutoffd {
-
-Lineups::Lineups(ByteReader& stored) : lineups_(stored.Unsigned()) {
-  for (auto& lineup : lineups_) lineup = stored.Texts<std::vector<std::string>>();
-}
-
-void Lineups::Save(ByteWriter& out) const {
-  out.Unsigned(lineups_.size());
-  for (const auto& lineup : lineups_) out.Texts(lineup);
-}
 
 void Lineups::Configure(std::span<const PointSpec> points) {
   std::vector<std::string> names;

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/model/scored.h"
 #include "core/model/spec.h"
 
@@ -19,16 +18,14 @@ class Lineups {
     TierSet flagged = 0;
   };
 
-  Lineups() = default;
-  explicit Lineups(ByteReader& stored);
-  void Save(ByteWriter& out) const;
-
   void Configure(std::span<const PointSpec> points);
 
   [[nodiscard]] Verdict Write(TierSet flagged) const { return {current_, flagged}; }
   [[nodiscard]] Tiers Read(Verdict verdict) const;
 
  private:
+  friend struct Catalog;
+
   std::vector<std::vector<std::string>> lineups_;
   uint16_t current_ = 0;
 };

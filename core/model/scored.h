@@ -5,14 +5,15 @@
 #include <cstdint>
 
 #include "core/model/bins.h"
+#include "core/model/costs.h"
 #include "core/model/event.h"
-#include "core/stats/tariff.h"
 
-// What the join hands to the windows: a score as it was counted, and its outcome.
+// A score as it was counted: binned, flagged, and with its segments numbered.
 namespace cutoffd {
 
 using SegmentId = uint32_t;
 inline constexpr SegmentId kAllSegment = 0;
+inline constexpr unsigned kSegmentIdBits = 20;
 
 // How the thresholds judged a score. A lineup is a list of operating points that the monitor has
 // had, and `flagged` has a bit for each of them.
@@ -28,15 +29,6 @@ enum class Exposure : uint8_t {
 };
 
 enum class Outcome : uint8_t { kUnlabeled, kNegative, kPositive };
-
-// A label that changed an event's outcome, as one who followed its labels would have seen it.
-struct OutcomeChange {
-  uint32_t source = 0;
-  Duration delay{};
-  Outcome from = Outcome::kUnlabeled;
-  Outcome to = Outcome::kUnlabeled;
-};
-using OutcomeChanges = absl::InlinedVector<OutcomeChange, 2>;
 
 struct Scored {
   Time time;

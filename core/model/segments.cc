@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/series/delays.h"
+#include "core/base/invariant.h"
 
 namespace cutoffd {
 namespace {
@@ -11,24 +11,6 @@ namespace {
 absl::string_view AsKey(std::string_view text) { return {text.data(), text.size()}; }
 
 }  // namespace
-
-Segments::Segments(ByteReader& stored) : segments_(stored.Unsigned()) {
-  for (Segment& segment : segments_) {
-    segment.field = stored.Text();
-    segment.value = stored.Text();
-    segment.seen = {stored.Instant(), stored.Instant()};
-  }
-}
-
-void Segments::Save(ByteWriter& out) const {
-  out.Unsigned(segments_.size());
-  for (const Segment& segment : segments_) {
-    out.Text(segment.field);
-    out.Text(segment.value);
-    out.Instant(segment.seen.start);
-    out.Instant(segment.seen.end);
-  }
-}
 
 void Segments::Configure(std::span<const std::string> fields, size_t max_values) {
   max_values_ = max_values;
@@ -57,7 +39,7 @@ SegmentId Segments::Admit(size_t field, std::string_view value, Time time) {
   if (found == ids.end()) {
     const auto id = static_cast<SegmentId>(std::ranges::find(segments_, "", &Segment::field) -
                                            segments_.begin());
-    Invariant(id < kDelaySegment, "segment numbers fit beside a cell's code");
+    Invariant(id < 1U << kSegmentIdBits, "segment numbers fit beside a cell's code");
     if (id == segments_.size()) segments_.emplace_back();
     segments_[id] = {fields_[field].name, std::string(value), {time, time}};
     found = ids.emplace(std::string(value), id).first;
@@ -91,12 +73,6 @@ std::optional<SegmentId> Segments::Find(std::string_view name) const {
   if (field == fields_.end() || equals == std::string_view::npos) return std::nullopt;
   const auto found = field->ids.find(AsKey(name.substr(equals + 1)));
   return found == field->ids.end() ? std::nullopt : std::optional(found->second);
-}
-
-void Segments::NoteVersions(Versions& versions) const {
-  for (const auto& [field, value, seen] : segments_) {
-    if (field == kVersionField && IsOwnValue(value)) versions.Note(value, seen);
-  }
 }
 
 }  // namespace cutoffd

@@ -8,10 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/model/scored.h"
 #include "core/model/spec.h"
-#include "core/series/versions.h"
+#include "core/state/fields.h"
 
 namespace cutoffd {
 
@@ -32,10 +31,6 @@ struct SegmentName {
 // Numbers the values of a monitor's segment fields, up to a cap for each field.
 class Segments {
  public:
-  Segments() = default;
-  explicit Segments(ByteReader& stored);
-  void Save(ByteWriter& out) const;
-
   void Configure(std::span<const std::string> fields, size_t max_values);
 
   // The segment that counts an event of this time with this value in the configured field.
@@ -51,13 +46,26 @@ class Segments {
   [[nodiscard]] bool HasThreeDigits(SegmentId id) const {
     return id == kAllSegment || segments_[id].field == kVersionField;
   }
-  void NoteVersions(Versions& versions) const;
+  // Calls `visit` with each model version that has a number, and the span of its events.
+  void ForEachVersion(const auto& visit) const {
+    for (const auto& [field, value, seen] : segments_) {
+      if (field == kVersionField && IsOwnValue(value)) visit(value, seen);
+    }
+  }
 
  private:
+  friend struct Catalog;
+
   struct Segment {
     std::string field;  // Empty if the number is free.
     std::string value;
     Span seen;  // From its first event to its last.
+
+    void Fields(FieldVisitor& visit) {
+      visit(1, "field", field);
+      visit(2, "value", value);
+      visit(3, "seen", seen);
+    }
   };
   struct Field {
     std::string name;

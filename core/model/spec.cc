@@ -19,30 +19,4 @@ std::vector<WindowSpec> MonitorSpec::QualityWindowsByLength() const {
   return windows;
 }
 
-bool MonitorSpec::Watches(Alert alert, const std::string& point) const {
-  if (!alerts.Enabled(alert)) return false;
-  const auto own = std::ranges::find(points, point, &PointSpec::name);
-  const bool has_point = own != points.end();
-  switch (alert) {
-    case Alert::kFlaggedRateShift:
-    case Alert::kThresholdStale:
-      return has_point;
-    case Alert::kThresholdDrift:
-      return has_point && !sources.empty() && own->costs && own->threshold.Uniform();
-    case Alert::kTargetUnreachable:
-      return has_point && !sources.empty() && !own->limits.Empty();
-    case Alert::kScoresStalled:
-    case Alert::kRecordsRejected:
-    case Alert::kScoreDrift:
-      return point.empty();
-    case Alert::kQualityDrop:
-    case Alert::kOutcomeDrift:
-    case Alert::kScoresInverted:
-    case Alert::kLabelsStalled:
-    case Alert::kLabelsUnmatched:
-      return point.empty() && !sources.empty();
-  }
-  return false;
-}
-
 }  // namespace cutoffd

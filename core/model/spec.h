@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/alert/alert.h"
 #include "core/base/time.h"
+#include "core/model/alert_spec.h"
 #include "core/model/bins.h"
-#include "core/stats/limits.h"
-#include "core/stats/tariff.h"
+#include "core/model/costs.h"
+#include "core/model/limits.h"
 
 // What a monitor measures, apart from where its records come from and how they are spelled.
 namespace cutoffd {
@@ -95,9 +95,6 @@ struct MonitorSpec {
   [[nodiscard]] std::vector<WindowSpec> QualityWindowsByLength() const;
   // The age at which an event is taken to have all its labels.
   [[nodiscard]] Duration FinalAge() const { return maturity.value_or(horizon); }
-
-  // Whether the alert is on and applies, to this point or, if that is empty, to none.
-  [[nodiscard]] bool Watches(Alert alert, const std::string& point) const;
 };
 
 }  // namespace cutoffd

@@ -1,28 +1,22 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "core/analysis/what_if.h"
-#include "core/join/entry.h"
 #include "core/join/ledger.h"
-#include "core/model/event.h"
-#include "core/model/spec.h"
 #include "core/monitor/retention.h"
-#include "core/report/audit.h"
-#include "core/report/report.h"
 #include "core/report/reporter.h"
-#include "core/series/history.h"
-#include "core/state/records.h"
+#include "core/series/series.h"
 
 namespace cutoffd {
 
 class Alerts;
 
-// Joins one model's scores and labels, and keeps their windows. Not thread-safe.
+// One model's parts, wired together: the join feeds the series, and the detectors and the report
+// read those. Not thread-safe.
 class Monitor {
  public:
   // Takes up where `stored` left off. Configure must follow.
@@ -37,8 +31,9 @@ class Monitor {
   [[nodiscard]] std::optional<std::string> Conflict(const MonitorSpec& spec) const;
   // `spec` must have no conflict.
   void Configure(const MonitorSpec& spec, Time wall);
-  [[nodiscard]] const History& GetHistory() const { return history_; }
+  [[nodiscard]] const History& GetHistory() const { return series_.history; }
 
+  // `ledger` may be any shard, if the events are all of its ids.
   // Times must lie between 1970 and kLatestTime.
   void Take(const EventBatch& batch, Ledger& ledger);
   void CountRejections(std::string_view topic, Rejection reason, int64_t count);
@@ -56,7 +51,9 @@ class Monitor {
   // Lets go of the days that neither a label nor a window can reach any more.
   void Expire(Time mark);
   // The expiry mark at which nothing stored would be left.
-  [[nodiscard]] Time KeptUntil() const { return history_.Extent().end + retention_.OfAnything(); }
+  [[nodiscard]] Time KeptUntil() const {
+    return GetHistory().Extent().end + retention_.OfAnything();
+  }
 
   [[nodiscard]] MonitorReport Report(Refresh refresh);
   // Throws BadQuestion.
@@ -64,20 +61,13 @@ class Monitor {
   [[nodiscard]] FlaggedHours Hours(const std::string& segment) const;
 
  private:
-  // Both return whether the entry changed.
-  bool MergeScore(Entry& entry, const Event& event, std::string_view attributes);
-  bool MergeLabel(Entry& entry, const Event& event);
-  void Resettle(Entry& entry);
-
   MonitorSpec spec_;
-  Counts counts_;
-  Sources sources_;
-  std::map<std::string, int64_t> flagged_by_point_;
-  std::vector<int64_t*> flagged_by_tier_;  // Into the map.
-  Time blocking_unknown_until_;  // Of the scores that were taken in without a `blocked` rule.
+  Catalog catalog_;
+  Series series_;
   Audit audit_;
+  bool has_had_config_ = false;
+  bool config_saved_ = true;
   Retention retention_;
-  History history_;
   Reporter reporter_;
   std::unique_ptr<Alerts> alerts_;
 };

@@ -2,28 +2,12 @@
 
 #include <algorithm>
 
-#include "core/state/archive.h"
-
 namespace cutoffd {
 namespace {
 
-constexpr std::string_view kRecord = "retention";
 constexpr Duration kTimeToUndo = 7 * kDay;
 
 }  // namespace
-
-Retention::Retention(const StateRecords& stored) {
-  if (const auto record = stored.find(kRecord); record != stored.end()) {
-    ByteReader in(record->second);
-    Restore(in, Members());
-  }
-}
-
-void Retention::Save(StateChanges& changes) {
-  StateChange& change = changes[std::string(kRecord)] = {StateChange::Kind::kPut, {}};
-  ByteWriter out(change.bytes);
-  Archive(out, Members());
-}
 
 void Retention::Configure(const MonitorSpec& spec, Time newest) {
   const Duration ids = spec.horizon + kIdGrace;

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <tuple>
 
 #include "core/model/spec.h"
-#include "core/state/records.h"
+#include "core/state/fields.h"
 
 namespace cutoffd {
 
@@ -15,9 +14,6 @@ inline constexpr Duration kIdGrace = 7 * kDay;
 // a week later, so that a slip of the pen can be undone.
 class Retention {
  public:
-  explicit Retention(const StateRecords& stored);
-  void Save(StateChanges& changes);
-
   // `newest` is the time of the latest score.
   void Configure(const MonitorSpec& spec, Time newest);
   void Advance(Time mark);
@@ -27,11 +23,15 @@ class Retention {
   // While more is kept than the config needs: the expiry mark at which that ends.
   [[nodiscard]] std::optional<Time> ShrinksAt() const { return shrinks_at_; }
 
- private:
-  auto Members() {
-    return std::tie(ids_, anything_, needed_for_ids_, needed_for_anything_, shrinks_at_);
+  void Fields(FieldVisitor& field) {
+    field(1, "of_ids", ids_);
+    field(2, "of_anything", anything_);
+    field(3, "needed_for_ids", needed_for_ids_);
+    field(4, "needed_for_anything", needed_for_anything_);
+    field(5, "shrinks_at", shrinks_at_);
   }
 
+ private:
   Duration ids_{};
   Duration anything_{};
   Duration needed_for_ids_{};

@@ -2,15 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
-#include "core/base/bytes.h"
-
 namespace cutoffd {
 namespace {
 
-constexpr std::string_view kRecord = "audit";
-constexpr size_t kMaxChanges = 1000;
+constexpr size_t kMaxEntries = 1000;
 
 // These are stored and compared, so rewording one would show as a change.
 std::string Describe(const Price& price) {
@@ -18,11 +13,12 @@ std::string Describe(const Price& price) {
   return fmt::format("{{fixed: {}, per_amount: {}}}", price.fixed, price.per_amount);
 }
 
-AuditEntry::Value Listed(const std::vector<std::string>& parts) {
-  return parts.empty() ? AuditEntry::Value() : fmt::format("{}", fmt::join(parts, ", "));
+SettingValue Listed(const std::vector<std::string>& parts) {
+  if (parts.empty()) return {};
+  return {.text = fmt::format("{}", fmt::join(parts, ", "))};
 }
 
-AuditEntry::Value Describe(const std::optional<Costs>& costs) {
+SettingValue Describe(const std::optional<Costs>& costs) {
   std::vector<std::string> parts;
   if (!costs) return {};
   parts.push_back("false_positive: " + Describe(costs->false_positive));
@@ -33,7 +29,7 @@ AuditEntry::Value Describe(const std::optional<Costs>& costs) {
   return Listed(parts);
 }
 
-AuditEntry::Value Describe(const Limits& limits) {
+SettingValue Describe(const Limits& limits) {
   std::vector<std::string> parts;
   for (const Limit limit : kLimits) {
     if (limits[limit]) parts.push_back(fmt::format("{}: {}", Name(limit), *limits[limit]));
@@ -41,7 +37,7 @@ AuditEntry::Value Describe(const Limits& limits) {
   return Listed(parts);
 }
 
-AuditEntry::Value DescribeApproval(const PointSpec& point) {
+SettingValue DescribeApproval(const PointSpec& point) {
   std::vector<std::string> parts;
   if (!point.approved_by.empty()) parts.push_back("approved_by: " + point.approved_by);
   if (!point.approved_for.empty()) {
@@ -50,23 +46,10 @@ AuditEntry::Value DescribeApproval(const PointSpec& point) {
   return Listed(parts);
 }
 
-void WriteValue(ByteWriter& out, const AuditEntry::Value& value) {
-  out.Unsigned(value.index());
-  if (const auto* number = std::get_if<double>(&value))
-    out.Fixed(std::bit_cast<uint64_t>(*number), 8);
-  if (const auto* text = std::get_if<std::string>(&value)) out.Text(*text);
-}
-
-AuditEntry::Value ReadValue(ByteReader& in) {
-  const auto kind = in.Unsigned();
-  if (kind == 1) return std::bit_cast<double>(in.Fixed(8));
-  return kind == 2 ? AuditEntry::Value(std::string(in.Text())) : AuditEntry::Value();
-}
-
 }  // namespace
 
-AuditEntry::Value Describe(const Threshold& threshold) {
-  if (const std::optional<double> uniform = threshold.Uniform()) return *uniform;
+SettingValue Describe(const Threshold& threshold) {
+  if (const std::optional<double> uniform = threshold.Uniform()) return {.number = uniform};
   std::vector<std::string> parts{
       (threshold.kind == Threshold::Kind::kCarried ? "field: " : "by: ") + threshold.field};
   for (const auto& [value, score] : threshold.by_value)
@@ -75,48 +58,12 @@ AuditEntry::Value Describe(const Threshold& threshold) {
   return Listed(parts);
 }
 
-std::string Text(const AuditEntry::Value& value) {
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
-  const auto* text = std::get_if<std::string>(&value);
-  return text != nullptr ? *text : "";
+std::string SettingValue::Text() const {
+  return number ? fmt::format("{}", *number) : text.value_or("");
 }
 
-Audit::Audit(const StateRecords& stored) {
-  const auto record = stored.find(kRecord);
-  if (record == stored.end()) return;
-  ByteReader in(record->second);
-  Settings& settings = settings_.emplace();
-  for (auto count = in.Unsigned(); count > 0; --count) {
-    const Settings::key_type key{std::string(in.Text()), std::string(in.Text())};
-    settings[key] = ReadValue(in);
-  }
-  while (!in.Done()) {
-    changes_.push_back({in.Instant(), std::string(in.Text()), std::string(in.Text()), ReadValue(in),
-                        ReadValue(in)});
-  }
-}
-
-void Audit::Save(StateChanges& changes) {
-  if (std::exchange(saved_, true)) return;
-  std::string record;
-  ByteWriter out(record);
-  out.Unsigned(settings_.value().size());
-  for (const auto& [key, value] : *settings_) {
-    out.Text(key.first);
-    out.Text(key.second);
-    WriteValue(out, value);
-  }
-  for (const AuditEntry& change : changes_) {
-    out.Instant(change.time);
-    out.Text(change.what);
-    out.Text(change.point);
-    WriteValue(out, change.from);
-    WriteValue(out, change.to);
-  }
-  changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
-}
-
-void Audit::Configure(std::span<const PointSpec> points, Time wall) {
+std::vector<std::string> Audit::Configure(std::span<const PointSpec> points, bool first,
+                                          Time wall) {
   Settings next;
   for (const PointSpec& point : points) {
     next[{point.name, "threshold"}] = Describe(point.threshold);
@@ -124,15 +71,19 @@ void Audit::Configure(std::span<const PointSpec> points, Time wall) {
     next[{point.name, "limits"}] = Describe(point.limits);
     next[{point.name, "approval"}] = DescribeApproval(point);
   }
-  Settings last = settings_.value_or(next);
+  Settings last = first ? next : settings_;
   Settings with_removed = next;
-  for (const auto& [key, value] : last) with_removed.try_emplace(key);
-  for (const auto& [key, value] : with_removed) {
-    if (last[key] != value) changes_.push_back({wall, key.second, key.first, last[key], value});
+  for (const auto& [name, value] : last) with_removed.try_emplace(name);
+  std::vector<std::string> moved;
+  for (const auto& [name, value] : with_removed) {
+    const bool stays = last.contains(name) && next.contains(name);
+    if (last[name] == value) continue;
+    entries_.push_back({wall, name.what, name.point, last[name], value});
+    if (stays && name.what == "threshold") moved.push_back(name.point);
   }
-  if (changes_.size() > kMaxChanges) changes_.erase(changes_.begin(), changes_.end() - kMaxChanges);
+  if (entries_.size() > kMaxEntries) entries_.erase(entries_.begin(), entries_.end() - kMaxEntries);
   settings_ = std::move(next);
-  saved_ = false;
+  return moved;
 }
 
 }  // namespace cutoffd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/missing_bases.h"
 #include "core/analysis/quality_row.h"
 #include "core/analysis/retraining.h"
 #include "core/analysis/traffic.h"
@@ -33,7 +34,7 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
 
 // Those that are still blank.
 void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History& history,
-          const Forecaster& forecaster, const SegmentName& segment) {
+          const Forecaster& forecaster, const SegmentName& segment, bool labels_unhealthy) {
   const bool whole = segment.id == kAllSegment;
   const SegmentForecast own =
       whole || forecaster.Missing() ? SegmentForecast() : forecaster.Of(segment.id);
@@ -42,7 +43,11 @@ void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History&
   for (QualityRow& row : rows) {
     if (!row.segment.empty()) continue;
     row.segment = segment.Text();
-    const auto read = [&] { return Read(history.Take(segment.id, row.span), spec); };
+    const auto read = [&] {
+      Excerpt excerpt = history.Take(segment.id, row.span);
+      excerpt.labels_unhealthy = labels_unhealthy;
+      return Read(excerpt, spec);
+    };
     if (row.basis == Basis::kMature) {
       FillQuality(row, read(), nullptr, spec.points, {.in_full = whole});
       continue;
@@ -57,60 +62,30 @@ void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History&
 
 }  // namespace
 
-std::vector<MissingBasis> MissingBases(const MonitorSpec& spec, const History& history) {
-  if (spec.sources.empty()) {
-    const std::string reason = "The monitor has no `labels`.";
-    return {{Basis::kObserved, reason, {}}, {Basis::kMature, reason, {}}};
-  }
-  std::vector<MissingBasis> missing;
-  if (spec.unlabeled == Unlabeled::kNegative) {
-    missing.push_back(
-        {Basis::kObserved,
-         "With `unlabeled: negative`, silence means legitimate only after `maturity`.",
-         {}});
-  }
-  const Span extent = history.Extent();
-  if (!spec.maturity) {
-    missing.push_back({Basis::kMature, "`maturity` is not set.", {}});
-  } else if (extent.start > extent.end) {
-    missing.push_back({Basis::kMature, "No event has been scored yet.", {}});
-  } else {
-    Time first = Time::max();
-    for (const WindowSpec& window : spec.quality_windows) {
-      const Duration step = Window::Mature(window.length, *spec.maturity).step;
-      first = std::min(first, FloorTo(extent.start, step) + step + *spec.maturity);
-    }
-    if (history.Clock() < first) {
-      missing.push_back({Basis::kMature, "No event is as old as `maturity` yet.", first});
-    }
-  }
-  return missing;
-}
-
 void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
                            SegmentId segment) {
   Kept next{now, {}, blank};
   for (size_t i = 0; i < blank.size(); ++i) {
     // Few labels come after maturity, so most of these rows stay as they were.
-    next.cells.push_back(
-        blank[i].basis == Basis::kMature ? history.RevisionOf(segment, blank[i].span) : 0);
-    if (next.cells[i] != 0 && rows.size() == blank.size() && cells[i] == next.cells[i] &&
-        rows[i].span == blank[i].span) {
+    auto& revision = next.cells.emplace_back();
+    if (blank[i].basis == Basis::kMature) revision = history.RevisionOf(segment, blank[i].span);
+    if (revision && rows.size() == blank.size() && cells[i] == revision &&
+        rows[i].span == blank[i].span && stamp.labels_unhealthy == now.labels_unhealthy) {
       next.rows[i] = std::move(rows[i]);
     }
   }
   *this = std::move(next);
 }
 
-MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history, Refresh refresh) {
-  const Stamp stamp{history.Revision(), FloorTo(history.Clock(), std::chrono::hours(1))};
+MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
+                                bool labels_unhealthy, Refresh refresh) {
+  const Stamp stamp{history.Revision(), FloorTo(history.Clock(), kHour), labels_unhealthy};
   if (std::exchange(stamp_, stamp) != stamp)
     forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
-  MonitorReport report{
-      .clock = history.Clock(),
-      .missing_bases = MissingBases(spec, history),
-      .delays = forecaster_->Delays(),
-      .histogram_bytes = history.Traffic().PackedBytes() + history.Quality().PackedBytes()};
+  MonitorReport report{.clock = history.Clock(),
+                       .missing_bases = MissingBases(spec, history),
+                       .delays = forecaster_->Delays(),
+                       .histogram_bytes = history.PackedBytes()};
   if (const auto& missing = forecaster_->Missing()) report.missing_bases.push_back(*missing);
   const std::vector<QualityRow> blank = BlankQualityRows(spec, history, !forecaster_->Missing());
   std::map<std::string, Kept> quality;
@@ -130,7 +105,7 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
       kept.Renew(stamp, blank, history, segment.id);
-      Fill(kept.rows, spec, history, *forecaster_, segment);
+      Fill(kept.rows, spec, history, *forecaster_, segment, labels_unhealthy);
       segments_revision_ += segment.id == kAllSegment ? 0 : 1;
     }
 

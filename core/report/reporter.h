@@ -23,15 +23,20 @@ class Reporter {
   // Fills in the clock, the rows, the versions and the missing bases. A segment is listed while any
   // of its windows holds an event. `history` must be packed.
   [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
-                                      Refresh refresh);
+                                      bool labels_unhealthy, Refresh refresh);
 
  private:
-  // Labels may be overdue by the clock alone, so estimates can change with its hour.
-  using Stamp = std::pair<uint64_t, Time>;
+  // All that rows depend on.
+  struct Stamp {
+    uint64_t revision = 0;
+    Time hour;  // Labels may be overdue by the clock alone, so estimates can change with it.
+    bool labels_unhealthy = false;
+
+    bool operator==(const Stamp&) const = default;
+  };
   struct Kept {
     Stamp stamp;
-    // For each mature row, the stamp of its cells and of what else it depends on.
-    std::vector<uint64_t> cells;
+    std::vector<std::optional<History::ExcerptRevision>> cells;  // Of the rows that are mature.
     std::vector<QualityRow> rows;
 
     // Blanks the rows that may have changed.
@@ -47,9 +52,5 @@ class Reporter {
   Stamp versions_stamp_;
   std::vector<VersionReport> versions_;
 };
-
-// Apart from `estimated`, which a Forecaster tells.
-[[nodiscard]] std::vector<MissingBasis> MissingBases(const MonitorSpec& spec,
-                                                     const History& history);
 
 }  // namespace cutoffd

@@ -9,7 +9,10 @@
 namespace cutoffd {
 
 void CellBuffer::Grow() {
-  const size_t size = std::max<size_t>(16, (slots_.size() < 16384 ? 4 : 2) * slots_.size());
+  constexpr size_t kFirstSize = 16;
+  // Up to here it grows fourfold, since rehashing costs more than the spare memory does.
+  constexpr size_t kSmallSize = 16384;
+  const size_t size = std::max(kFirstSize, (slots_.size() < kSmallSize ? 4 : 2) * slots_.size());
   shift_ = 64 - std::countr_zero(size);
   for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
     if (slot.code != kFree) SlotFor(slot.code) = slot;

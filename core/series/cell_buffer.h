@@ -44,6 +44,7 @@ class CellBuffer {
     int64_t amount = 0;
   };
 
+  // Fibonacci hashing.
   [[nodiscard]] size_t Home(uint64_t code) const { return code * 0x9E37'79B9'7F4A'7C15U >> shift_; }
   // The code's slot, or the free one that it would take.
   Slot& SlotFor(uint64_t code) {

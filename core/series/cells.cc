@@ -52,7 +52,10 @@ void PackRun(std::span<const CellTally> cells, std::string& out) {
 }
 
 std::vector<CellTally> SumPacked(std::span<const std::string_view> histograms) {
-  // Codes come in order and lie close, so most are in the page of the one before.
+  // Codes are spread thinly over 44 bits, but lie in a few dense clusters: neighbouring bins of one
+  // verdict and outcome. So they are looked up as addresses are, in a two-level page table. A map
+  // finds the page by the code's high bits, and its low bits index an array. Runs ascend, so most
+  // codes are in the page of the one before, and walking the pages gives the result in order.
   constexpr unsigned kPageBits = 7;
   using Page = std::array<uint32_t, 1U << kPageBits>;  // One more than the places in `sums`.
   std::map<uint64_t, Page> pages;

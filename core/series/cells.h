@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/model/mass.h"
 #include "core/model/scored.h"
-#include "core/stats/sweep.h"
 
 // Sparse histograms. A cell is one bin's events with one verdict, exposure and outcome, so the same
 // cells give both the curves and the exact counts at the deployed thresholds.
@@ -20,7 +20,8 @@ struct Cell {
   Exposure exposure = Exposure::kOpen;
   Outcome outcome = Outcome::kUnlabeled;
 
-  static constexpr unsigned kBits = 44;
+  // A code's bits. Each kind of series has all of them to itself, and may give them other meanings.
+  static constexpr unsigned kBits = 64 - kSegmentIdBits;
 
   [[nodiscard]] uint64_t Code() const {
     return uint64_t{verdict.lineup} << 28U | uint64_t{verdict.flagged} << 20U |

@@ -9,9 +9,6 @@
 // How long after their scores outcomes were reported.
 namespace cutoffd {
 
-// Delays are counted in the quality timeline, under a number that no segment has.
-inline constexpr SegmentId kDelaySegment = (1U << (64 - Cell::kBits)) - 1;
-
 // In seconds, ascending from 0. A bucket holds the delays above the edge before it, up to its own.
 // The buckets' numbers are stored, so the edges must never change.
 [[nodiscard]] std::span<const double> DelayEdges();

@@ -5,7 +5,8 @@
 
 #include "core/model/lineups.h"
 #include "core/model/spec.h"
-#include "core/report/report.h"
+#include "core/series/coverage.h"
+#include "core/stats/cuts.h"
 
 namespace cutoffd {
 
@@ -15,8 +16,8 @@ struct Excerpt {
   Span span;
   double days = 0;  // Of the span, leaving out what is before the first score or after the last.
   bool three_digits = false;
-  bool labels_unhealthy = false;
-  std::string cells;  // A packed histogram.
+  bool labels_unhealthy = false;  // For the taker to set, so that no threshold is recommended.
+  std::string cells;              // A packed histogram.
   Lineups lineups;
 };
 

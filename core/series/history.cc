@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/series/delays.h"
-#include "core/state/archive.h"
+#include "core/state/tagged.h"
 
 namespace cutoffd {
 namespace {
@@ -15,38 +14,33 @@ constexpr size_t kMaxUnpackedCells = 400'000;  // About 30 MB.
 
 }  // namespace
 
-History::History(const StateRecords& stored) : traffic_('T', stored), quality_('Q', stored) {
-  const auto record = stored.find(kRecord);
-  if (record == stored.end()) return;
-  ByteReader in(record->second);
-  clock_ = in.Instant();
-  kept_from_ = in.Instant();
-  extent_ = {in.Instant(), in.Instant()};
-  lineups_ = Lineups(in);
-  versions_ = Versions(in);
-  segments_ = Segments(in);
-  Restore(in, label_times_);
+History::History(const Catalog& catalog, const StateRecords& stored)
+    : catalog_(&catalog),
+      traffic_("traffic", stored),
+      quality_("quality", stored),
+      delays_("delays", stored) {
+  LoadRecord(stored, kRecord, *this);
 }
 
 void History::Save(StateChanges& changes) {
   Pack();
-  std::string record;
-  ByteWriter out(record);
-  for (const Time time : {clock_, kept_from_, extent_.start, extent_.end}) out.Instant(time);
-  lineups_.Save(out);
-  versions_.Save(out);
-  segments_.Save(out);
-  Archive(out, label_times_);
-  changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
-  traffic_.Save(changes);
-  quality_.Save(changes);
+  SaveRecord(changes, kRecord, *this);
+  for (Timeline* timeline : Timelines()) timeline->Save(changes);
+}
+
+void History::Fields(FieldVisitor& field) {
+  field(1, "clock", clock_);
+  field(2, "kept_from", kept_from_);
+  field(3, "first_and_last_score", extent_);
+  field(4, "versions", versions_.seen_);
+  field(5, "label_times_by_source", label_times_);
+  field(6, "blocking_unknown_until", blocking_unknown_until_);
 }
 
 void History::Configure(const MonitorSpec& spec) {
   ++revision_;
   bins_ = &Bins::For(spec.scale);
-  segments_.Configure(spec.segment_fields, spec.max_segment_values);
-  lineups_.Configure(spec.points);
+  blocking_unknown_ = spec.blocking == Blocking::kUnstated;
 
   traffic_windows_.clear();
   quality_windows_.clear();
@@ -64,9 +58,10 @@ void History::SetClock(Time clock) {
   clock_ = clock;
   traffic_.Fit(traffic_windows_, clock);
   quality_.Fit(quality_windows_, clock);
+  delays_.Fit(quality_windows_, clock);
 }
 
-void History::ForgetBefore(Time time) {
+std::optional<Time> History::ForgetBefore(Time time) {
   // Windows are placed as if the clock stood at the data, so that a wrong clock deletes nothing.
   for (const auto* windows : {&traffic_windows_, &quality_windows_}) {
     for (const Window& window : *windows) {
@@ -74,12 +69,34 @@ void History::ForgetBefore(Time time) {
     }
   }
   time = FloorTo(time, kDay);
-  if (time <= kept_from_) return;
+  if (time <= kept_from_) return std::nullopt;
   kept_from_ = time;
-  traffic_.DropBefore(time);
-  quality_.DropBefore(time);
-  segments_.NoteVersions(versions_);
-  segments_.ForgetBefore(time);
+  for (Timeline* timeline : Timelines()) timeline->DropBefore(time);
+  NoteVersions();
+  return time;
+}
+
+void History::Add(const Change& change) {
+  const bool is_label = change.cause == Change::Cause::kLabel;
+  if (is_label) {
+    ++revision_;
+    if (change.source >= label_times_.size()) label_times_.resize(change.source + 1);
+    label_times_[change.source].Note(change.time);
+  } else {
+    Extend(change.time);
+  }
+  if (change.cause == Change::Cause::kScore && blocking_unknown_)
+    blocking_unknown_until_ = std::max(blocking_unknown_until_, change.time + Duration(1));
+
+  const auto count = [&](const Entry& entry, int sign) {
+    if (!entry.score || entry.score->time < kept_from_) return;
+    // What a label leaves as it was would only be taken out and put in again.
+    if (!is_label) CountTraffic(entry, sign);
+    if (!is_label || change.before.outcome != change.after.outcome) CountQuality(entry, sign);
+    if (!entry.labels.empty()) CountDelays(entry, sign);
+  };
+  count(change.before, -1);
+  count(change.after, 1);
 }
 
 void History::Extend(Time time) {
@@ -88,94 +105,85 @@ void History::Extend(Time time) {
   ++revision_;
 }
 
-void History::Place(Scored& scored, TierSet flagged, std::string_view attributes) {
-  scored.verdict = lineups_.Write(flagged);
-  for (ByteReader values(attributes); !values.Done();) {
-    scored.segments.push_back(segments_.Admit(scored.segments.size(), values.Text(), scored.time));
-  }
-}
-
-void History::Count(const Scored& scored, Outcome outcome, int sign) {
-  if (scored.time < kept_from_) return;
+void History::CountTraffic(const Entry& entry, int sign) {
+  const Scored& scored = *entry.score;
   const Tally one{.events = sign};
   traffic_.Add(scored.time, kAllSegment, Cell{bins_->OneDigit(scored.bin), scored.verdict}.Code(),
                one);
   for (const SegmentId segment : scored.segments) {
     traffic_.Add(scored.time, segment, Cell{0, scored.verdict}.Code(), one);
   }
-  CountQuality(scored, outcome, sign > 0 ? Tally::Of(scored) : -Tally::Of(scored));
 }
 
-void History::Relabel(const Scored& scored, Outcome from, Outcome to) {
-  if (scored.time < kept_from_ || from == to) return;
-  const Tally tally = Tally::Of(scored);
-  CountQuality(scored, from, -tally);
-  CountQuality(scored, to, tally);
+void History::CountQuality(const Entry& entry, int sign) {
+  ++revision_;
+  const Scored& scored = *entry.score;
+  const Tally tally = sign > 0 ? Tally::Of(scored) : -Tally::Of(scored);
+  const Cell fine{scored.bin, scored.verdict, scored.exposure, entry.outcome};
+  Cell coarse = fine;
+  coarse.bin = bins_->TwoDigits(scored.bin);
+  quality_.Add(scored.time, kAllSegment, fine.Code(), tally);
+  for (const SegmentId segment : scored.segments) {
+    const Cell& cell = catalog_->segments.HasThreeDigits(segment) ? fine : coarse;
+    quality_.Add(scored.time, segment, cell.Code(), tally);
+  }
 }
 
-void History::CountTurns(const Scored& scored, const OutcomeChanges& turns, int sign) {
-  if (scored.time < kept_from_) return;
-  for (const OutcomeChange& turn : turns) {
-    for (const Outcome outcome : {turn.from, turn.to}) {
+void History::CountDelays(const Entry& entry, int sign) {
+  const Scored& scored = *entry.score;
+  for (const OutcomeChange& change : OutcomeChangesOf(entry, catalog_->sources)) {
+    for (const Outcome outcome : {change.from, change.to}) {
       if (outcome == Outcome::kUnlabeled) continue;
-      const DelayCell cell{.bucket = DelayBucket(turn.delay),
-                           .source = static_cast<uint16_t>(turn.source),
+      const DelayCell cell{.bucket = DelayBucket(change.delay),
+                           .source = static_cast<uint16_t>(change.source),
                            .positive = outcome == Outcome::kPositive,
-                           .withdrawn = outcome == turn.from,
+                           .withdrawn = outcome == change.from,
                            .flagged = scored.verdict.flagged != 0,
                            .blocked = scored.exposure == Exposure::kBlocked};
       const Tally tally =
           Tally::Of({.weight = scored.weight,
-                     .amount = std::llround(PlaceInBucket(turn.delay) * kAmountUnit)});
-      quality_.Add(scored.time, kDelaySegment, cell.Code(), sign > 0 ? tally : -tally);
+                     .amount = std::llround(PlaceInBucket(change.delay) * kAmountUnit)});
+      delays_.Add(scored.time, kAllSegment, cell.Code(), sign > 0 ? tally : -tally);
     }
   }
 }
 
-void History::NoteLabel(uint32_t source, Time time) {
-  ++revision_;
-  if (source >= label_times_.size()) label_times_.resize(source + 1);
-  label_times_[source].Note(time);
-}
-
-void History::CountQuality(const Scored& scored, Outcome outcome, const Tally& change) {
-  ++revision_;
-  const Cell fine{scored.bin, scored.verdict, scored.exposure, outcome};
-  Cell coarse = fine;
-  coarse.bin = bins_->TwoDigits(scored.bin);
-  quality_.Add(scored.time, kAllSegment, fine.Code(), change);
-  for (const SegmentId segment : scored.segments) {
-    quality_.Add(scored.time, segment, (segments_.HasThreeDigits(segment) ? fine : coarse).Code(),
-                 change);
-  }
+void History::NoteVersions() {
+  catalog_->segments.ForEachVersion(
+      [&](const std::string& name, Span seen) { versions_.Note(name, seen); });
 }
 
 void History::Pack() {
-  segments_.NoteVersions(versions_);
-  traffic_.Pack();
-  quality_.Pack();
+  NoteVersions();
+  for (Timeline* timeline : Timelines()) timeline->Pack();
 }
 
 void History::PackIfLarge() {
-  if (traffic_.UnpackedCells() + quality_.UnpackedCells() > kMaxUnpackedCells) Pack();
+  size_t cells = 0;
+  for (const Timeline* timeline : Timelines()) cells += timeline->UnpackedCells();
+  if (cells > kMaxUnpackedCells) Pack();
 }
 
-uint64_t History::RevisionOf(SegmentId segment, Span span) const {
-  // An excerpt's `days` depends on the first and last score, where those lie within the span.
-  const bool inner = extent_.start <= span.start && extent_.end >= span.end;
-  return (inner ? 2 * quality_.Stamp(segment, span) : 2 * revision_ + 1) * 2 +
-         (labels_unhealthy_ ? 1 : 0);
+size_t History::PackedBytes() const {
+  return traffic_.PackedBytes() + quality_.PackedBytes() + delays_.PackedBytes();
+}
+
+History::ExcerptRevision History::RevisionOf(SegmentId segment, Span span) const {
+  return {quality_.Stamp(segment, span), ScoredPart(span)};
+}
+
+Span History::ScoredPart(Span span) const {
+  return {std::max(span.start, std::min(extent_.start, extent_.end)),
+          std::min(span.end, extent_.end)};
 }
 
 Excerpt History::Take(SegmentId segment, Span span) const {
-  const Time start = std::max(span.start, std::min(extent_.start, extent_.end));
-  const Duration covered =
-      std::max<Duration>(std::min(span.end, extent_.end) - start, std::chrono::minutes(1));
+  const Span scored = ScoredPart(span);
+  const Duration covered = std::max<Duration>(scored.end - scored.start, std::chrono::minutes(1));
   Excerpt excerpt{.span = span,
                   .days = Seconds(covered) / Seconds(kDay),
-                  .three_digits = segments_.HasThreeDigits(segment),
-                  .labels_unhealthy = labels_unhealthy_,
-                  .lineups = lineups_};
+                  .three_digits = catalog_->segments.HasThreeDigits(segment),
+                  .lineups = catalog_->lineups};
   for (const std::string_view runs : quality_.Histograms(segment, span)) excerpt.cells += runs;
   return excerpt;
 }

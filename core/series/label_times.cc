@@ -7,7 +7,6 @@
 namespace cutoffd {
 namespace {
 
-constexpr Duration kHour = std::chrono::hours(1);
 constexpr size_t kHoursKept = 16;
 constexpr Duration kShortestPeriod = 6 * kHour;
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tuple>
 #include <vector>
 
 #include "core/base/time.h"
+#include "core/state/fields.h"
 
 namespace cutoffd {
 
@@ -21,7 +21,10 @@ class LabelTimes {
   // It is never further behind the clock than `patience`, or than its period explains.
   [[nodiscard]] Rhythm RhythmAt(Time clock, Duration patience) const;
 
-  auto Members() { return std::tie(newest_, hours_); }
+  void Fields(FieldVisitor& field) {
+    field(1, "newest", newest_);
+    field(2, "hours", hours_);
+  }
 
  private:
   Time newest_;

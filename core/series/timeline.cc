@@ -18,20 +18,20 @@ void Timeline::Histogram::CompactIfLoose() {
   saved_size = 0;
 }
 
-Timeline::Timeline(char prefix, const StateRecords& stored) : prefix_(prefix) {
-  for (const auto& [name, runs] : stored) {
-    if (name.front() != prefix) continue;
-    ByteReader in(std::string_view(name).substr(1));
+Timeline::Timeline(std::string_view series, const StateRecords& stored)
+    : prefix_(std::string("slice") + kNameSeparator + std::string(series) + kNameSeparator) {
+  ForEachRecord(stored, prefix_, [&](std::string_view name, const std::string& runs) {
+    ByteReader in(name);
     const Time start(Duration(in.Fixed<int64_t>(8)));
     Slice& slice = slices_[start];
     slice.span = {start, start + in.Unsigned<int64_t>() * std::chrono::seconds(1)};
     // It may be as loose as is allowed. Taking it for compact would let it grow with each restart.
     slice.packed[in.Unsigned<SegmentId>()] = {runs, runs.size() * 2 / 3 + 1, runs.size(), 0, true};
-  }
+  });
 }
 
 std::string Timeline::RecordName(const Slice& slice, SegmentId segment) const {
-  std::string name(1, prefix_);
+  std::string name = prefix_;
   ByteWriter out(name);
   out.Fixed(slice.span.start.time_since_epoch().count(), 8);
   out.Unsigned((slice.span.end - slice.span.start) / std::chrono::seconds(1));
@@ -51,7 +51,7 @@ void Timeline::Fit(std::span<const Window> windows, Time clock) {
     const Duration width = kSliceWidths.at(level);
     Time& until = allowed_until_.at(level) = Time::max();
     for (const Window& window : windows) {
-      if (window.step < width) until = std::min(until, FloorTo(window.At(clock).start, width));
+      if (window.stride < width) until = std::min(until, FloorTo(window.At(clock).start, width));
     }
   }
   if (allowed_until_ == before) return;
@@ -153,7 +153,7 @@ const Timeline::Slice* Timeline::Straddling(Time edge) const {
 Span Timeline::Locate(Window window, Time clock) const {
   Span span = window.At(clock);
   for (const Duration width : kSliceWidths) {
-    if (!window.lag || width < window.step || window.length % width != Duration::zero()) continue;
+    if (!window.lag || width < window.stride || window.length % width != Duration::zero()) continue;
     const Span wider = Window{window.length, width, window.lag}.At(clock);
     if (Straddling(wider.start) == nullptr && Straddling(wider.end) == nullptr) return wider;
   }

@@ -18,8 +18,8 @@ namespace cutoffd {
 // far as the windows allow.
 class Timeline {
  public:
-  // Its stored records have names that begin with `prefix`.
-  Timeline(char prefix, const StateRecords& stored);
+  // `series` is its kind, such as "traffic". That is in the names of its stored records.
+  Timeline(std::string_view series, const StateRecords& stored);
 
   // Widens the slices that no window needs finer at this clock. Must come before the first Add.
   void Fit(std::span<const Window> windows, Time clock);
@@ -41,7 +41,7 @@ class Timeline {
   [[nodiscard]] size_t UnpackedCells() const;
 
   // Where the window lies. If it was configured after its slices had widened, it covers whole
-  // slices only; a mature one first tries a wider step.
+  // slices only; a mature one first tries a wider stride.
   [[nodiscard]] Span Locate(Window window, Time clock) const;
   // The least span that holds `span` and cuts no slice in two.
   [[nodiscard]] Span Widen(Span span) const;
@@ -78,6 +78,7 @@ class Timeline {
     uint64_t code = 0;
     Tally change;
   };
+  static constexpr size_t kDelayedChanges = 16;  // About as many as take one cache miss.
   using Slices = std::map<Time, Slice>;
 
   void ApplyDelayed();
@@ -88,10 +89,10 @@ class Timeline {
   Slices::iterator Erase(Slices::iterator slice);
   [[nodiscard]] std::string RecordName(const Slice& slice, SegmentId segment) const;
 
-  char prefix_;
+  std::string prefix_;  // Of its records' names.
   Slices slices_;
   Slice* current_ = nullptr;
-  std::array<Delayed, 16> delayed_;
+  std::array<Delayed, kDelayedChanges> delayed_;
   size_t added_ = 0;
   uint64_t packings_ = 0;
   // For each slice width, the time up to which slices may be that wide.

@@ -11,22 +11,6 @@ constexpr Duration kChangeover = std::chrono::hours(1);
 
 }  // namespace
 
-Versions::Versions(ByteReader& stored) {
-  for (auto count = stored.Unsigned(); count > 0; --count) {
-    const std::string name(stored.Text());
-    seen_[name] = {stored.Instant(), stored.Instant()};
-  }
-}
-
-void Versions::Save(ByteWriter& out) const {
-  out.Unsigned(seen_.size());
-  for (const auto& [name, seen] : seen_) {
-    out.Text(name);
-    out.Instant(seen.start);
-    out.Instant(seen.end);
-  }
-}
-
 void Versions::Note(const std::string& name, Span seen) {
   Span& known = seen_.try_emplace(name, seen).first->second;
   known = {std::min(known.start, seen.start), std::max(known.end, seen.end)};

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/time.h"
 
 namespace cutoffd {
@@ -20,10 +19,6 @@ struct Version {
 // When each model version scored. Unlike its segment, this outlasts its events.
 class Versions {
  public:
-  Versions() = default;
-  explicit Versions(ByteReader& stored);
-  void Save(ByteWriter& out) const;
-
   void Note(const std::string& name, Span seen);
 
   // Oldest first. A version's previous one is the newest of those that were still scoring when it
@@ -31,6 +26,8 @@ class Versions {
   [[nodiscard]] std::vector<Version> List() const;
 
  private:
+  friend class History;
+
   std::map<std::string, Span> seen_;
 };
 

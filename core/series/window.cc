@@ -5,26 +5,34 @@
 namespace cutoffd {
 namespace {
 
-Duration WidestStep(Duration length, Duration limit) {
-  Duration step = kSliceWidths.front();
+// In how many strides, at least, a window moves its own length. Finer ones take more slices.
+constexpr int kTrafficStrides = 24;
+constexpr int kQualityStrides = 7;
+
+Duration WidestStride(Duration length, Duration limit) {
+  Duration stride = kSliceWidths.front();
   for (const Duration width : kSliceWidths) {
-    if (width <= limit && length % width == Duration::zero()) step = width;
+    if (width <= limit && length % width == Duration::zero()) stride = width;
   }
-  return step;
+  return stride;
 }
 
 }  // namespace
 
-Window Window::Traffic(Duration length) { return {length, WidestStep(length, length / 24), {}}; }
+Window Window::Traffic(Duration length) {
+  return {length, WidestStride(length, length / kTrafficStrides), {}};
+}
 
-Window Window::Observed(Duration length) { return {length, WidestStep(length, length / 7), {}}; }
+Window Window::Observed(Duration length) {
+  return {length, WidestStride(length, length / kQualityStrides), {}};
+}
 
 Window Window::Mature(Duration length, Duration maturity) {
-  return {length, WidestStep(length, std::max(length, maturity) / 7), maturity};
+  return {length, WidestStride(length, std::max(length, maturity) / kQualityStrides), maturity};
 }
 
 Span Window::At(Time clock) const {
-  const Time end = lag ? FloorTo(clock - *lag, step) : FloorTo(clock, step) + step;
+  const Time end = lag ? FloorTo(clock - *lag, stride) : FloorTo(clock, stride) + stride;
   return {end - length, end};
 }
 

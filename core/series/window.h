@@ -20,7 +20,7 @@ inline constexpr Duration kShortestWindow = 7 * kSliceWidths.front();
 // Where a sliding window lies for any clock. Lengths are whole seconds.
 struct Window {
   Duration length{};
-  Duration step{};              // A slice width that divides the length.
+  Duration stride{};  // How far it moves at a time: a slice width that divides the length.
   std::optional<Duration> lag;  // How long ago it ends; none if it ends now.
 
   // Traffic counts are small, so these windows slide finely.

@@ -18,16 +18,10 @@ double Figure(const Cut& cut, Limit limit) {
 
 }  // namespace
 
-std::string_view Name(Limit limit) {
-  constexpr std::array<std::string_view, kLimits.size()> kNames = {
-      "min_recall", "min_precision", "max_fpr", "max_flagged_per_day"};
-  return kNames.at(static_cast<size_t>(limit));
-}
-
-double Limits::Shortfall(const Cut& cut) const {
+double Shortfall(const Limits& limits, const Cut& cut) {
   double shortfall = 0;
   for (const Limit limit : kLimits) {
-    const std::optional<double>& bound = (*this)[limit];
+    const std::optional<double>& bound = limits[limit];
     if (!bound) continue;
     const double figure = Figure(cut, limit);
     const std::optional<double> reached =
@@ -39,15 +33,15 @@ double Limits::Shortfall(const Cut& cut) const {
 
 std::optional<Miss> FindMiss(const TierCuts& cuts, const Limits& limits) {
   if (limits.Empty()) return std::nullopt;
-  Miss miss{cuts.Least([&](const Cut& cut) { return limits.Shortfall(cut); }).value()};
-  if (limits.MetBy(miss.nearest)) return std::nullopt;
+  Miss miss{cuts.Least([&](const Cut& cut) { return Shortfall(limits, cut); }).value()};
+  if (AreMet(limits, miss.nearest)) return std::nullopt;
   for (const Limit limit : kLimits) {
     if (!limits[limit]) continue;
     Limits others = limits;
     others[limit].reset();
     const std::optional<Cut> best = cuts.Least([&](const Cut& cut) {
       const double figure = Figure(cut, limit);
-      return others.MetBy(cut) ? std::optional(IsFloor(limit) ? -figure : figure) : std::nullopt;
+      return AreMet(others, cut) ? std::optional(IsFloor(limit) ? -figure : figure) : std::nullopt;
     });
     if (best) miss.best[limit] = Figure(*best, limit);
   }

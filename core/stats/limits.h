@@ -1,40 +1,19 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
-#include <string_view>
 
+#include "core/model/limits.h"
 #include "core/stats/cuts.h"
 
-// What the business asks of a threshold.
+// Whether cuts meet the limits.
 namespace cutoffd {
 
-enum class Limit : uint8_t { kMinRecall, kMinPrecision, kMaxFpr, kMaxFlaggedPerDay };
-
-inline constexpr std::array kLimits = {Limit::kMinRecall, Limit::kMinPrecision, Limit::kMaxFpr,
-                                       Limit::kMaxFlaggedPerDay};
-
-[[nodiscard]] std::string_view Name(Limit limit);
-
-// A value for some of the limits.
-class Limits {
- public:
-  std::optional<double>& operator[](Limit limit) { return values_.at(static_cast<size_t>(limit)); }
-  const std::optional<double>& operator[](Limit limit) const {
-    return values_.at(static_cast<size_t>(limit));
-  }
-  [[nodiscard]] bool Empty() const { return *this == Limits(); }
-  bool operator==(const Limits&) const = default;
-
-  // The largest share of a limit by which the cut misses it: 0 if it meets them all.
-  // An undefined recall or precision misses wholly.
-  [[nodiscard]] double Shortfall(const Cut& cut) const;
-  [[nodiscard]] bool MetBy(const Cut& cut) const { return Shortfall(cut) == 0; }
-
- private:
-  std::array<std::optional<double>, kLimits.size()> values_;
-};
+// The largest share of a limit by which the cut misses it: 0 if it meets them all.
+// An undefined recall or precision misses wholly.
+[[nodiscard]] double Shortfall(const Limits& limits, const Cut& cut);
+[[nodiscard]] inline bool AreMet(const Limits& limits, const Cut& cut) {
+  return Shortfall(limits, cut) == 0;
+}
 
 // How near the curve gets to limits that no cut meets.
 struct Miss {

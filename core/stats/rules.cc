@@ -13,7 +13,7 @@ constexpr double kNothing = std::numeric_limits<double>::infinity();
 std::optional<Cut> Cheapest(const TierCuts& cuts, const Limits& limits) {
   const bool priced = cuts.GetTariff().Prices(cuts.Tier());
   return cuts.Least([&](const Cut& cut) -> std::optional<double> {
-    if (!limits.MetBy(cut)) return std::nullopt;
+    if (!AreMet(limits, cut)) return std::nullopt;
     return priced ? cut.cost : cut.fp + cut.fn;
   });
 }
@@ -26,7 +26,7 @@ std::optional<Cut> Youden(const TierCuts& cuts) {
 ThresholdRange FindNearOptimal(const TierCuts& cuts, const Limits& limits, const Cut& cheapest) {
   ThresholdRange range{cheapest.threshold, cheapest.threshold};
   cuts.ForEach([&](const Cut& cut) {
-    if (!limits.MetBy(cut) || cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
+    if (!AreMet(limits, cut) || cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
     const double threshold = cut.threshold.value_or(kNothing);
     if (threshold > range.highest.value_or(kNothing)) range.highest = cut.threshold;
     if (threshold < range.lowest.value_or(kNothing)) range.lowest = cut.threshold;
@@ -42,7 +42,7 @@ std::optional<Cut> NearestWithin(const TierCuts& cuts, const Limits& limits,
   std::optional<Cut> above;
   std::optional<Cut> below;
   cuts.ForEach([&](const Cut& cut) {
-    if (below || !limits.MetBy(cut)) return;
+    if (below || !AreMet(limits, cut)) return;
     (cut.threshold.value_or(kNothing) >= threshold.value_or(kNothing) ? above : below) = cut;
   });
   const bool take_above =

@@ -6,46 +6,20 @@
 #include <vector>
 
 #include "core/model/bins.h"
+#include "core/model/costs.h"
 #include "core/stats/sweep.h"
 
 namespace cutoffd {
 
-inline constexpr double kMaxCost = 1e12;
-
 // The mean square of amounts over their squared mean, as for a log-normal of deviation 1.05. Only
 // sums of amounts are kept, so tests of per-amount costs assume it.
 inline constexpr double kAmountSpread = 3;
-
-// What one event costs: `fixed`, plus `per_amount` times its amount.
-struct Price {
-  double fixed = 0;
-  double per_amount = 0;
-
-  [[nodiscard]] double Of(const Mass& mass) const {
-    return fixed * mass.weight + per_amount * mass.amount;
-  }
-  Price operator-(const Price& other) const {
-    return {fixed - other.fixed, per_amount - other.per_amount};
-  }
-  bool operator==(const Price&) const = default;
-};
-
-struct Costs {
-  Price false_positive;
-  Price true_positive;
-  Price false_negative;  // Only the mildest tier has one.
-
-  bool operator==(const Costs&) const = default;
-};
 
 // What a tier's action saves on a positive, and adds on a negative, against the tier below.
 struct Stakes {
   Price gain;
   Price harm;
 };
-
-// A bit for each tier, the mildest lowest.
-using TierSet = uint8_t;
 
 // The price of each action. An event gets the action of the highest tier that flags it.
 class Tariff {

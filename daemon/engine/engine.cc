@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/state/tagged.h"
 #include "daemon/log.h"
 
 namespace cutoffd {
 namespace {
 
-constexpr std::string_view kKeptUntilRecord = "kept_until";
+constexpr const char* kKeptUntilRecord = "kept_until";
 // About 1.7 million entries, which is just short of the next doubling of their hash table.
 constexpr size_t kMaxUnsavedBytes = 56 << 20;
 
@@ -19,9 +20,8 @@ const std::string& NameOf(const Intake& intake) { return intake.GetSettings().sp
 }  // namespace
 
 Engine::Engine(const std::filesystem::path& dir, rocksdb::Env* disk) : store_(dir, disk) {
-  for (const auto& [monitor, record] : store_.EveryMonitors(kKeptUntilRecord)) {
-    kept_until_[monitor] = ByteReader(record).Instant();
-  }
+  for (const std::string& monitor : store_.Monitors())
+    LoadRecord(store_.Read(monitor, kKeptUntilRecord), kKeptUntilRecord, kept_until_[monitor]);
   // A crash may have cut an Erase short.
   store_.DropLedgers([&](const std::string& monitor) { return !HasState(monitor); });
 }
@@ -96,8 +96,7 @@ void Engine::Checkpoint() {
   for (const auto& intake : intakes_) {
     StateChanges& own = changes[NameOf(*intake)];
     if (std::optional<SortedFile> file = intake->Prepare(own)) files.push_back(std::move(*file));
-    StateChange& kept = own[std::string(kKeptUntilRecord)] = {StateChange::Kind::kPut, {}};
-    ByteWriter(kept.bytes).Instant(kept_until_[NameOf(*intake)] = intake->KeptUntil());
+    SaveRecord(own, kKeptUntilRecord, kept_until_[NameOf(*intake)] = {intake->KeptUntil()});
   }
   store_.Commit(changes, std::move(files));
   for (const auto& intake : intakes_) intake->Finish();
@@ -115,7 +114,7 @@ void Engine::EraseRemovedMonitors() {
   }
   std::erase_if(kept_until_, [&](const auto& stored) {
     const auto& [monitor, kept_until] = stored;
-    if (kept_until >= mark || Find(monitor) != nullptr) return false;
+    if (kept_until.mark >= mark || Find(monitor) != nullptr) return false;
     store_.Erase(monitor);
     log::Info("deleted the expired state of the removed monitor '{}'", monitor);
     return true;

@@ -13,6 +13,13 @@
 
 namespace cutoffd {
 
+// The expiry mark at which the state of a monitor that is no longer configured is deleted.
+struct KeptUntil {
+  Time mark;
+
+  void Fields(FieldVisitor& field) { field(1, "mark", mark); }
+};
+
 // The monitors of one state folder. `run`, `replay` and `demo` differ only in what feeds it.
 // Not thread-safe. What came after the last checkpoint is lost when it is destroyed.
 class Engine {
@@ -50,7 +57,7 @@ class Engine {
 
  private:
   Store store_;
-  std::map<std::string, Time> kept_until_;  // For each monitor in the store.
+  std::map<std::string, KeptUntil> kept_until_;  // For each monitor in the store.
   std::vector<std::unique_ptr<Intake>> intakes_;
 };
 

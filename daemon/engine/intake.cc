@@ -1,5 +1,6 @@
 #include "daemon/engine/intake.h"
 
+#include "core/state/tagged.h"
 #include "daemon/log.h"
 
 namespace cutoffd {
@@ -12,13 +13,7 @@ constexpr size_t kBatchEvents = 4096;
 
 Intake::Intake(Database& database, const std::string& name, const StateRecords& stored)
     : monitor_(stored), ledger_(database, name, stored) {
-  const auto record = stored.find(kOffsetsRecord);
-  if (record == stored.end()) return;
-  for (ByteReader in(record->second); !in.Done();) {
-    const std::string topic(in.Text());
-    const auto partition = in.Unsigned<int32_t>();
-    bookmarks_[{topic, partition}] = {in.Signed(), in.Signed(), in.Unsigned<uint32_t>()};
-  }
+  LoadRecord(stored, kOffsetsRecord, bookmarks_);
 }
 
 void Intake::Configure(const MonitorSettings& settings, const Now& now) {
@@ -97,17 +92,7 @@ std::optional<SortedFile> Intake::Prepare(StateChanges& changes) {
   const std::optional<Time> mark = progress_.ExpiryMark();
   if (mark) monitor_.Expire(*mark);
   monitor_.Save(changes);
-
-  std::string record;
-  ByteWriter out(record);
-  for (const auto& [partition, bookmark] : bookmarks_) {
-    out.Text(partition.first);
-    out.Unsigned(partition.second);
-    out.Signed(bookmark.next);
-    out.Signed(bookmark.last);
-    out.Unsigned(bookmark.last_hash);
-  }
-  changes[std::string(kOffsetsRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  SaveRecord(changes, kOffsetsRecord, bookmarks_);
   return ledger_.Prepare(mark, monitor_.GetRetention().OfIds(), changes);
 }
 

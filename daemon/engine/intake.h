@@ -23,9 +23,30 @@ struct Bookmark {
   // The last record. Offsets alone cannot tell a topic from another that took its name.
   int64_t last = kEarliest;
   uint32_t last_hash = 0;
+
+  void Fields(FieldVisitor& field) {
+    field(1, "next", next);
+    field(2, "last", last);
+    field(3, "last_hash", last_hash);
+  }
 };
 
-using Bookmarks = std::map<std::pair<std::string, int32_t>, Bookmark>;  // By topic and partition.
+struct TopicPartition {
+  std::string topic;
+  int32_t partition = 0;
+
+  auto operator<=>(const TopicPartition&) const = default;
+  void Fields(FieldVisitor& field) {
+    field(1, "topic", topic);
+    field(2, "partition", partition);
+  }
+};
+
+struct Bookmarks {
+  std::map<TopicPartition, Bookmark> by_partition;
+
+  void Fields(FieldVisitor& field) { field(1, "by_partition", by_partition); }
+};
 
 // Where events enter one monitor. It checks their times, batches them, and keeps the monitor, its
 // ledger and its offsets in step, so that a checkpoint holds all three as of one moment.
@@ -42,8 +63,10 @@ class Intake {
   [[nodiscard]] const MonitorSettings& GetSettings() const { return settings_; }
 
   [[nodiscard]] Progress& Tracks() { return progress_; }
-  // References to its values stay valid.
-  [[nodiscard]] Bookmarks& GetBookmarks() { return bookmarks_; }
+  // The reference stays valid.
+  [[nodiscard]] Bookmark& BookmarkOf(const TopicPartition& partition) {
+    return bookmarks_.by_partition[partition];
+  }
   void SetNow(const Now& now);
 
   // Whether the event may look `future` only because the clock is wrong. It should then wait.

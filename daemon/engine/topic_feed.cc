@@ -44,10 +44,10 @@ std::vector<TopicFeed::Subscriber> TopicFeed::ReadersOf(
 }
 
 void TopicFeed::AddPartition() {
-  const std::pair partition(topic_, Partitions());
+  const TopicPartition partition{topic_, Partitions()};
   std::vector<Cursor>& cursors = cursors_.emplace_back();
   for (const Subscriber& reader : readers_) {
-    Bookmark& bookmark = reader.intake->GetBookmarks()[partition];
+    Bookmark& bookmark = reader.intake->BookmarkOf(partition);
     cursors.push_back({reader.intake->Tracks().AddTrack(reader.carries_scores), &bookmark});
   }
 }

@@ -95,8 +95,8 @@ void AddChanges(Scrape& scrape, const MonitorReport& monitor, const Labels& labe
   std::set<std::array<std::string, 4>> shown;
   for (auto it = monitor.changes.rbegin();
        it != monitor.changes.rend() && shown.size() < kChangesShown; ++it) {
-    const std::string from = Printable(Text(it->from));
-    const std::string to = Printable(Text(it->to));
+    const std::string from = Printable(it->from.Text());
+    const std::string to = Printable(it->to.Text());
     if (!shown.insert({it->what, it->point, from, to}).second) continue;
     scrape.Add("cutoffd_change_timestamp_seconds", "When a setting or the model version changed.",
                With(With(With(With(labels, "what", it->what), "point", it->point), "from", from),
@@ -111,7 +111,7 @@ void AddAlerts(Scrape& scrape, const MonitorReport& monitor, const Labels& label
   for (const auto& [key, state] : monitor.alert_statuses) {
     // These go with a segment's other series, once its windows are empty.
     if (state != AlertState::kFiring && !listed.contains(key.segment)) continue;
-    Labels own = With(With(labels, "segment", key.segment), "alert", Name(key.alert));
+    Labels own = With(With(labels, "segment", key.segment), "alert", key.alert);
     if (!key.point.empty()) own = With(own, "point", key.point);
     scrape.Add("cutoffd_alert", "Whether the alert is firing.", own, state == AlertState::kFiring);
     scrape.Add("cutoffd_alert_lacks_data", "Whether the alert has too little data to judge.", own,

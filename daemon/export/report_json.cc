@@ -50,18 +50,18 @@ void WriteVersion(JsonWriter& json, const VersionReport& version,
 }
 
 void WriteChange(JsonWriter& json, const AuditEntry& change) {
-  const auto write_value = [&](const auto& value) { json.Value(value); };
+  const auto write = [&](std::string_view key, const SettingValue& value) {
+    value.number ? json.Key(key).Value(value.number) : json.Key(key).Value(value.text);
+  };
   json.Key("time").Value(change.time);
   json.Key("what").Value(change.what);
   json.Key("point").ValueOrNull(change.point);
-  json.Key("from");
-  std::visit(write_value, change.from);
-  json.Key("to");
-  std::visit(write_value, change.to);
+  write("from", change.from);
+  write("to", change.to);
 }
 
 void WriteAlertKey(JsonWriter& json, const AlertKey& key) {
-  json.Key("alert").Value(Name(key.alert));
+  json.Key("alert").Value(key.alert);
   json.Key("segment").Value(key.segment);
   json.Key("point").ValueOrNull(key.point);
 }

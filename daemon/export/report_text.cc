@@ -112,8 +112,8 @@ std::string Versions(const MonitorReport& monitor) {
 std::string Timeline(const MonitorReport& monitor) {
   TextTable table({"since", "until", "alert", "segment", "point", "summary"}, 6);
   for (const auto& [key, since, until, summary] : monitor.alerts) {
-    table.Add({FormatTime(since), until ? FormatTime(*until) : "firing",
-               std::string(Name(key.alert)), key.segment, key.point, summary});
+    table.Add({FormatTime(since), until ? FormatTime(*until) : "firing", key.alert, key.segment,
+               key.point, summary});
   }
   return monitor.alerts.empty() ? "\nNo alert fired.\n" : table.Render();
 }

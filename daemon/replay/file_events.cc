@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "core/alert/step.h"
 #include "core/base/error.h"
+#include "core/series/tick.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
 #include "daemon/text/printable.h"

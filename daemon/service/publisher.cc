@@ -28,7 +28,7 @@ bool LogAlerts(std::span<const MonitorReport> before, std::span<const MonitorRep
       };
       if (episode.until || (earlier != before.end() && std::ranges::any_of(earlier->alerts, same)))
         continue;
-      log::Warning("monitor '{}' raises {} for {}{}: {}", monitor.name, Name(episode.key.alert),
+      log::Warning("monitor '{}' raises {} for {}{}: {}", monitor.name, episode.key.alert,
                    episode.key.segment, episode.key.point.empty() ? "" : " at " + episode.key.point,
                    episode.summary);
       any = true;

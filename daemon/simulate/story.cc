@@ -36,7 +36,7 @@ Now Story::ClockAt(const Now& now) const {
 std::string Story::Tell(const MonitorReport& report, const std::string& url) {
   const PointSpec& point = report.points.at(0);
   const auto alert = std::ranges::find_if(report.alerts, [&](const Episode& e) {
-    return !e.until && e.key.point == point.name && e.key.alert == Alert::kThresholdStale;
+    return !e.until && e.key.point == point.name && e.key.alert == "threshold_stale";
   });
   std::string text;
   if (told_ == 0) {
@@ -50,8 +50,7 @@ std::string Story::Tell(const MonitorReport& report, const std::string& url) {
     text =
         "2. A retrained model goes live. It scores higher, and nobody has moved the threshold.\n";
   } else if (told_ == 2 && alert != report.alerts.end()) {
-    text = fmt::format("3. {} fires, with no label needed. {}\n", Name(alert->key.alert),
-                       alert->summary);
+    text = fmt::format("3. {} fires, with no label needed. {}\n", alert->key.alert, alert->summary);
   } else if (told_ == 3 && report.versions.size() > 1 &&
              report.versions.back().points[0].matching_threshold) {
     text = fmt::format(

@@ -84,7 +84,7 @@ void Write(std::istream& in, uintmax_t bytes, const fs::path& path) {
 void CopyState(const fs::path& from, const fs::path& to) {
   if (!Store::Exists(from))
     throw UsageError(fmt::format("{} holds no state of cutoffd", from.string()));
-  Store::CheckFormat(from);
+  Store::CheckedFormat(from);
   if (UnfinishedMonitor(from))
     throw UsageError(fmt::format("{} holds an unfinished replay", from.string()));
   fs::remove_all(to / Store::kPartialCopy);
@@ -106,7 +106,9 @@ void CopyState(const fs::path& from, const fs::path& to) {
     copy.NoteManifest();
   }
   fs::rename(partial, to / Store::kDatabase);
-  Store::Stamp(to);
+  // Read only now, in case the original was migrated meanwhile. The copy is not migrated, so the
+  // version that wrote the original can still open it.
+  Store::Stamp(to, Store::CheckedFormat(from));
 }
 
 }  // namespace cutoffd

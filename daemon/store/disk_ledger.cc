@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/state/tagged.h"
+
 namespace cutoffd {
 namespace {
 
@@ -18,15 +20,13 @@ constexpr size_t kPrefetchAhead = 8;
 
 DiskLedger::DiskLedger(Database& database, std::string monitor, const StateRecords& stored)
     : database_(&database), monitor_(std::move(monitor)) {
-  if (const auto record = stored.find(kRecord); record != stored.end()) {
-    ByteReader in(record->second);
-    next_number_ = in.Unsigned();
-    complete_from_ = in.Instant();
-    while (!in.Done()) {
-      const Generation::Facts facts{in.Unsigned(), in.Instant(), in.Instant()};
-      Table* table = database.OpenTable(TableName(facts.number));
-      generations_.push_back(std::make_unique<Generation>(database, table, facts));
-    }
+  Contents contents;
+  LoadRecord(stored, kRecord, contents);
+  next_number_ = contents.next_number;
+  complete_from_ = contents.complete_from;
+  for (const Generation::Facts& facts : contents.generations) {
+    Table* table = database.OpenTable(TableName(facts.number));
+    generations_.push_back(std::make_unique<Generation>(database, table, facts));
   }
   DropUnlistedTables();
 }
@@ -109,16 +109,10 @@ std::optional<SortedFile> DiskLedger::Prepare(std::optional<Time> mark, Duration
     file.emplace(generations_.back()->Write(changed_, std::exchange(newest_change_, Time())));
   }
 
-  std::string record;
-  ByteWriter out(record);
-  out.Unsigned(next_number_);
-  out.Instant(complete_from_);
-  for (const auto& generation : generations_) {
-    out.Unsigned(generation->GetFacts().number);
-    out.Instant(generation->GetFacts().opened);
-    out.Instant(generation->GetFacts().newest);
-  }
-  changes[std::string(kRecord)] = {StateChange::Kind::kPut, std::move(record)};
+  Contents contents{next_number_, complete_from_};
+  for (const auto& generation : generations_)
+    contents.generations.push_back(generation->GetFacts());
+  SaveRecord(changes, kRecord, contents);
   return file;
 }
 

@@ -18,6 +18,19 @@ namespace cutoffd {
 // Whatever a crash loses is read from Kafka again.
 class DiskLedger final : public Ledger {
  public:
+  // What is stored beside the tables.
+  struct Contents {
+    uint64_t next_number = 0;
+    Time complete_from;
+    std::vector<Generation::Facts> generations;
+
+    void Fields(FieldVisitor& field) {
+      field(1, "next_number", next_number);
+      field(2, "complete_from", complete_from);
+      field(3, "generations", generations);
+    }
+  };
+
   // Drops any table of this monitor that `stored` does not list, as a crash can leave.
   DiskLedger(Database& database, std::string monitor, const StateRecords& stored);
 

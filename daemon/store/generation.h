@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/state/fields.h"
 #include "daemon/store/bloom.h"
 #include "daemon/store/database.h"
 #include "daemon/store/entry_map.h"
@@ -23,6 +24,12 @@ class Generation {
     uint64_t number = 0;
     Time opened;  // The expiry mark at the time.
     Time newest;  // Of the events that changed its entries.
+
+    void Fields(FieldVisitor& field) {
+      field(1, "number", number);
+      field(2, "opened", opened);
+      field(3, "newest", newest);
+    }
   };
 
   Generation(Database& database, Table* table, const Facts& facts);

@@ -38,7 +38,7 @@ class Live {
     rig.GetEngine().Intakes()[0]->Flush();
   }
   // Of `all`: for each episode, whether it is still on.
-  std::vector<bool> Episodes(Alert alert) {
+  std::vector<bool> Episodes(std::string_view alert) {
     std::vector<bool> on;
     for (const Episode& episode : rig.Report().alerts) {
       if (episode.key.alert == alert && episode.key.segment == "all") on.push_back(!episode.until);
@@ -53,17 +53,18 @@ class Live {
   int id_ = 0;
 };
 
-// The steps at which episodes start, for 10,000 events a step flagged at these rates.
-std::vector<size_t> Starts(size_t steps, const auto& rate_at) {
+// The ticks at which episodes start, for 10,000 events a tick flagged at these rates.
+std::vector<size_t> Starts(size_t ticks, const auto& rate_at) {
   FlaggedRateShift detector;
   std::vector<size_t> starts;
   bool firing = false;
-  for (size_t step = 0; step < steps; ++step) {
-    const TickTime moment{.end = Time((step + 1) * kTick),
-                          .slot = step / kTicksPerHour % kHoursPerWeek};
-    const Finding finding = detector.Step(moment, {std::round(10'000 * rate_at(step)), 10'000}, {});
+  for (size_t tick = 0; tick < ticks; ++tick) {
+    const TickTime time{.end = Time((tick + 1) * kTick),
+                        .slot = tick / kTicksPerHour % kHoursPerWeek};
+    const Finding finding =
+        detector.Advance(time, {std::round(10'000 * rate_at(tick)), 10'000}, {});
     const bool alarm = finding.level == Finding::Level::kAlarm;
-    if (!std::exchange(firing, alarm) && alarm) starts.push_back(step);
+    if (!std::exchange(firing, alarm) && alarm) starts.push_back(tick);
   }
   return starts;
 }
@@ -80,8 +81,8 @@ BOOST_AUTO_TEST_CASE(restarts_change_no_alert) {
     restarted.rig.GetEngine().Checkpoint();
     restarted.rig.Restart();
   }
-  BOOST_CHECK(steady.Episodes(Alert::kFlaggedRateShift) == std::vector{true});
-  BOOST_CHECK(steady.Episodes(Alert::kScoreDrift) == std::vector{true});
+  BOOST_CHECK(steady.Episodes("flagged_rate_shift") == std::vector{true});
+  BOOST_CHECK(steady.Episodes("score_drift") == std::vector{true});
   BOOST_CHECK(ReportJson(std::array{steady.rig.Report()}) ==
               ReportJson(std::array{restarted.rig.Report()}));
 }
@@ -93,7 +94,7 @@ BOOST_AUTO_TEST_CASE(a_new_threshold_is_a_new_level_which_is_then_watched) {
   live.Run(2 * kDay);
   BOOST_CHECK(live.rig.Report().alerts.empty());
   live.Run(hours(1), 0.5);
-  BOOST_CHECK(live.Episodes(Alert::kFlaggedRateShift) == std::vector{true});
+  BOOST_CHECK(live.Episodes("flagged_rate_shift") == std::vector{true});
 }
 
 BOOST_AUTO_TEST_CASE(a_reload_accepts_a_level_from_the_past_or_turns_an_alert_off) {
@@ -101,11 +102,11 @@ BOOST_AUTO_TEST_CASE(a_reload_accepts_a_level_from_the_past_or_turns_an_alert_of
   live.Run(3 * kDay);
   live.Run(hours(3), 0.7);
   live.rig.Reload(Config(0.8, "alerts: {score_drift: {enabled: false}}"));
-  BOOST_CHECK(live.Episodes(Alert::kScoreDrift) == std::vector{false});
-  BOOST_CHECK(live.Episodes(Alert::kFlaggedRateShift) == std::vector{true});
+  BOOST_CHECK(live.Episodes("score_drift") == std::vector{false});
+  BOOST_CHECK(live.Episodes("flagged_rate_shift") == std::vector{true});
   live.rig.Reload(Config(0.8, "baseline_from: " + FormatTime(live.now - hours(3))));
   live.Run(2 * kDay, 0.7);
-  BOOST_CHECK(live.Episodes(Alert::kFlaggedRateShift) == std::vector{false});
+  BOOST_CHECK(live.Episodes("flagged_rate_shift") == std::vector{false});
 }
 
 BOOST_AUTO_TEST_CASE(silence_is_a_stall_unless_the_brokers_were_unreachable) {
@@ -116,9 +117,9 @@ BOOST_AUTO_TEST_CASE(silence_is_a_stall_unless_the_brokers_were_unreachable) {
   live.rig.GetEngine().Intakes()[0]->NoteOutage();
   live.rig.Feed("s").SetBacklog(0, false);
   live.Run(hours(1));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled).empty());
+  BOOST_CHECK(live.Episodes("scores_stalled").empty());
   live.Wait(minutes(20));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{true});
+  BOOST_CHECK(live.Episodes("scores_stalled") == std::vector{true});
   BOOST_CHECK_EQUAL(Traffic(live.rig.Report(), "5m").events, 0);
 }
 
@@ -126,10 +127,10 @@ BOOST_AUTO_TEST_CASE(alerts_go_on_at_once_when_a_clock_that_was_ahead_is_set_rig
   Live live(Config(0.8));
   live.Run(hours(30));
   live.Wait(hours(8));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{true});
+  BOOST_CHECK(live.Episodes("scores_stalled") == std::vector{true});
   live.Wait(-hours(8));
   live.Run(minutes(30));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{false});
+  BOOST_CHECK(live.Episodes("scores_stalled") == std::vector{false});
 }
 
 BOOST_AUTO_TEST_CASE(history_loaded_into_a_topic_that_was_up_to_date_is_no_stall) {
@@ -141,15 +142,15 @@ BOOST_AUTO_TEST_CASE(history_loaded_into_a_topic_that_was_up_to_date_is_no_stall
         "s", fmt::format(R"({{"id":"old{}","score":0.1,"timestamp":{}}})", n, UnixSeconds(time)));
   }
   live.Run(minutes(10));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled).empty());
+  BOOST_CHECK(live.Episodes("scores_stalled").empty());
   live.Wait(minutes(30));
-  BOOST_CHECK(live.Episodes(Alert::kScoresStalled) == std::vector{true});
+  BOOST_CHECK(live.Episodes("scores_stalled") == std::vector{true});
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_creep_is_caught_although_each_week_is_like_the_last) {
   constexpr double kTicksPerWeek = 7 * kTicksPerDay;
-  const auto starts = Starts(120 * kTicksPerDay, [&](size_t step) {
-    return 0.02 * std::pow(1.03, std::max(static_cast<double>(step) / kTicksPerWeek - 5, 0.0));
+  const auto starts = Starts(120 * kTicksPerDay, [&](size_t tick) {
+    return 0.02 * std::pow(1.03, std::max(static_cast<double>(tick) / kTicksPerWeek - 5, 0.0));
   });
   BOOST_REQUIRE_EQUAL(starts.size(), 1);
   BOOST_CHECK_LT(starts[0], 100 * kTicksPerDay);
@@ -157,13 +158,13 @@ BOOST_AUTO_TEST_CASE(a_slow_creep_is_caught_although_each_week_is_like_the_last)
 
 BOOST_AUTO_TEST_CASE(a_weekend_unlike_the_week_fires_only_the_first_time) {
   const auto starts = Starts(
-      42 * kTicksPerDay, [](size_t step) { return step / kTicksPerDay % 7 >= 5 ? 0.04 : 0.02; });
+      42 * kTicksPerDay, [](size_t tick) { return tick / kTicksPerDay % 7 >= 5 ? 0.04 : 0.02; });
   BOOST_CHECK(starts == std::vector{5 * kTicksPerDay});
 }
 
 BOOST_AUTO_TEST_CASE(an_incident_in_the_first_week_is_not_expected_in_the_second) {
   const auto starts =
-      Starts(42 * kTicksPerDay, [](size_t step) { return step / kTicksPerDay == 3 ? 0.04 : 0.02; });
+      Starts(42 * kTicksPerDay, [](size_t tick) { return tick / kTicksPerDay == 3 ? 0.04 : 0.02; });
   BOOST_CHECK(starts == std::vector{3 * kTicksPerDay});
 }
 

@@ -1,7 +1,7 @@
-#include "core/join/entry.h"
-
 #include <boost/test/unit_test.hpp>
 
+#include "core/join/entry_codec.h"
+#include "core/join/merge_rule.h"
 #include "tests/support/random.h"
 
 namespace cutoffd::test {
@@ -18,7 +18,9 @@ Sources TwoSources() {
 BOOST_AUTO_TEST_SUITE(entry_test)
 
 BOOST_AUTO_TEST_CASE(the_largest_entry_survives_packing) {
-  Entry entry{.outcome = Outcome::kPositive, .late_labels = kMaxLabelsPerId};
+  Entry entry{.outcome = Outcome::kPositive,
+              .late_labels = kMaxLabelsPerId,
+              .extension = std::string(kMaxExtensionBytes, '\3')};
   const Scored& score = entry.score.emplace(Scored{.time = kLatestTime,
                                                    .bin = 65'535,
                                                    .verdict = {65'535, 255},
@@ -35,6 +37,7 @@ BOOST_AUTO_TEST_CASE(the_largest_entry_survives_packing) {
   BOOST_CHECK(read.verdict.lineup == 65'535 && read.verdict.flagged == 255);
   BOOST_CHECK(read.exposure == Exposure::kHoldout && copy.outcome == Outcome::kPositive);
   BOOST_CHECK(copy.labels == entry.labels && copy.late_labels == kMaxLabelsPerId);
+  BOOST_CHECK(copy.extension == entry.extension);
 }
 
 BOOST_AUTO_TEST_CASE(a_usual_entry_takes_eighteen_bytes) {

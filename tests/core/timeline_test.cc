@@ -41,8 +41,8 @@ BOOST_AUTO_TEST_CASE(a_window_of_any_length_slides_by_a_seventh_at_most) {
         (7 + random.Below(500)) * random.Among<Duration>({seconds(1), seconds(60), kDay});
     for (const Window& window : {Window::Traffic(length), Window::Observed(length)}) {
       const Span span = window.At(kNow);
-      BOOST_REQUIRE(window.step <= length / 7 && span.end - span.start == length);
-      BOOST_REQUIRE(span.end > kNow && span.end - window.step <= kNow);
+      BOOST_REQUIRE(window.stride <= length / 7 && span.end - span.start == length);
+      BOOST_REQUIRE(span.end > kNow && span.end - window.stride <= kNow);
     }
   }
 }
@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(
   for (uint64_t seed = 0; seed < 40; ++seed) {
     Random random(seed);
     StateRecords records;
-    Timeline timeline('Q', records);
+    Timeline timeline("quality", records);
     std::multiset<Time> times;
     Time clock = kNow;
     for (int round = 0; round < 60; ++round) {
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(
       if (random.Chance(0.3)) SaveInto(records, timeline);
       if (random.Chance(0.1)) {
         SaveInto(records, timeline);
-        timeline = Timeline('Q', records);
+        timeline = Timeline("quality", records);
       }
       for (const Window& window : windows) {
         const Span span = timeline.Locate(window, clock);
@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(
 
 BOOST_AUTO_TEST_CASE(a_checkpoint_writes_changed_cells_and_not_whole_slices) {
   StateRecords records;
-  Timeline timeline('Q', records);
+  Timeline timeline("quality", records);
   timeline.Fit({}, kNow);
   for (Bin bin = 0; bin < 5000; ++bin)
     timeline.Add(kNow, 0, Cell{.bin = bin}.Code(), {.events = 1});
@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(a_checkpoint_writes_changed_cells_and_not_whole_slices) {
 }
 
 BOOST_AUTO_TEST_CASE(sums_beyond_64_bits_are_exact) {
-  Timeline timeline('Q', {});
+  Timeline timeline("quality", {});
   timeline.Fit({}, kNow);
   const Tally huge{.events = 1, .amount = Int128{1'000'000'000'000} * kAmountUnit};
   for (int n = 0; n < 100; ++n) timeline.Add(kNow, 0, {}, huge);

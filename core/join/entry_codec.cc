@@ -1,7 +1,8 @@
-#include "core/join/entry.h"
+#include "core/join/entry_codec.h"
 
 #include <algorithm>
-#include <tuple>
+
+#include "core/base/bytes.h"
 
 namespace cutoffd {
 namespace {
@@ -11,31 +12,27 @@ constexpr unsigned kHasScore = 1U << 4U;
 constexpr unsigned kHasWeight = 1U << 5U;
 constexpr unsigned kHasAmount = 1U << 6U;
 constexpr unsigned kHasLabels = 1U << 7U;
+// No exposure has this number. As a first byte, it says that an extension comes before the rest.
+constexpr unsigned kExtended = 3;
 
 constexpr unsigned kTimeBytes = 7;
 constexpr int64_t kCent = kAmountUnit / 100;
-
-bool IsLate(const Entry& entry, const Label& label, const LabelRules& rules) {
-  return entry.score && label.time > entry.score->time + rules.horizon;
-}
-
-auto Strength(const Entry& entry, const LabelRules& rules) {
-  return [&](const Label& label) {
-    return std::tuple(!IsLate(entry, label, rules), rules.sources->Rank(label.source), label.time,
-                      label.positive);
-  };
-}
 
 // Writing to a string would check and store its size with every byte.
 struct Cursor {
   char* next;
 
   void push_back(char byte) { *next++ = byte; }  // NOLINT(readability-identifier-naming)
+  void append(std::string_view bytes) {          // NOLINT(readability-identifier-naming)
+    next = std::ranges::copy(bytes, next).out;
+  }
 };
 
 constexpr size_t kMaxVarintBytes = 10;
-static_assert(sizeof(EntryRoom) >= (kMaxVarintBytes + kTimeBytes) * kMaxLabelsPerId +
-                                       kMaxVarintBytes * (kMaxSegmentFields + 9));
+constexpr size_t kOtherNumbers = 12;  // In an entry, beside its labels and segments.
+static_assert(sizeof(EntryRoom) >= kMaxExtensionBytes +
+                                       (kMaxVarintBytes + kTimeBytes) * kMaxLabelsPerId +
+                                       kMaxVarintBytes * (kMaxSegmentFields + kOtherNumbers));
 
 void PackScore(const Scored& score, BasicByteWriter<Cursor>& out) {
   out.Fixed(score.time.time_since_epoch().count(), kTimeBytes);
@@ -69,50 +66,6 @@ Scored UnpackScore(unsigned flags, ByteReader& in) {
 
 }  // namespace
 
-bool Precedes(const Scored& a, const Scored& b) {
-  // The verdict and the segment numbers depend on when a score arrived, so they cannot decide.
-  return std::tie(a.time, a.bin, a.weight, a.amount, a.fingerprint) <
-         std::tie(b.time, b.bin, b.weight, b.amount, b.fingerprint);
-}
-
-bool AddLabel(Entry& entry, const Label& label, const LabelRules& rules) {
-  if (std::ranges::find(entry.labels, label) != entry.labels.end()) return false;
-  entry.labels.push_back(label);
-  if (entry.labels.size() > kMaxLabelsPerId) {
-    entry.labels.erase(std::ranges::min_element(entry.labels, {}, Strength(entry, rules)));
-  }
-  return true;
-}
-
-void Settle(Entry& entry, const LabelRules& rules) {
-  entry.outcome = Outcome::kUnlabeled;
-  entry.late_labels = static_cast<uint8_t>(std::ranges::count_if(
-      entry.labels, [&](const Label& label) { return IsLate(entry, label, rules); }));
-  if (entry.late_labels == entry.labels.size()) return;
-  const Label& winner = *std::ranges::max_element(entry.labels, {}, Strength(entry, rules));
-  entry.outcome = winner.positive ? Outcome::kPositive : Outcome::kNegative;
-}
-
-OutcomeChanges OutcomeChangesOf(const Entry& entry, const Sources& sources) {
-  OutcomeChanges turns;
-  if (!entry.score || entry.labels.empty()) return turns;
-  auto labels = entry.labels;
-  std::ranges::sort(labels, {}, [&](const Label& label) {
-    return std::tuple(label.time, sources.Rank(label.source), label.positive);
-  });
-  uint32_t rank = 0;
-  Outcome outcome = Outcome::kUnlabeled;
-  for (const Label& label : labels) {
-    if (sources.Rank(label.source) < rank) continue;
-    rank = sources.Rank(label.source);
-    const Outcome next = label.positive ? Outcome::kPositive : Outcome::kNegative;
-    if (next != outcome)
-      turns.push_back({label.source, label.time - entry.score->time, outcome, next});
-    outcome = next;
-  }
-  return turns;
-}
-
 std::string_view Pack(const Entry& entry, EntryRoom& room) {
   unsigned flags = static_cast<unsigned>(entry.outcome) << 2U;
   if (!entry.labels.empty()) flags |= kHasLabels;
@@ -123,6 +76,11 @@ std::string_view Pack(const Entry& entry, EntryRoom& room) {
   }
   Cursor cursor{room.data()};
   BasicByteWriter writer(cursor);
+  if (!entry.extension.empty()) [[unlikely]] {
+    Invariant(entry.extension.size() <= kMaxExtensionBytes, "an extension fits its room");
+    writer.Fixed(kExtended, 1);
+    writer.Text(entry.extension);
+  }
   writer.Fixed(flags, 1);
   if (!entry.labels.empty()) {
     writer.Unsigned(entry.late_labels * kMaxLabelsPerId + entry.labels.size() - 1);
@@ -137,9 +95,12 @@ std::string_view Pack(const Entry& entry, EntryRoom& room) {
 
 Entry Unpack(std::string_view bytes) {
   Entry entry;
-  if (bytes.empty()) return entry;
   ByteReader in(bytes);
-  const auto flags = in.Fixed<unsigned>(1);
+  auto flags = in.Fixed<unsigned>(1);
+  if (flags == kExtended) [[unlikely]] {
+    entry.extension = in.Text();
+    flags = in.Fixed<unsigned>(1);
+  }
   entry.outcome = static_cast<Outcome>(flags >> 2U & 3U);
   if ((flags & kHasLabels) != 0) {
     const auto counts = in.Unsigned();
