@@ -10,19 +10,30 @@
 namespace cutoffd {
 namespace {
 
+// Of fitting shares and levels in turn. A fixed number bounds the time that a report takes.
 constexpr int kRounds = 12;
 // In reports: how firmly a cohort's level is drawn to the mean, the curve to the configured one,
 // or else to that of both groups.
 constexpr double kLevelPrior = 5;
 constexpr double kCurvePrior = 10;
 constexpr double kGroupPrior = 1;
+// The mean place of fewer reports is mostly chance, so they are taken to fill their bucket evenly.
+constexpr double kLeastReportsForPlace = 3;
+constexpr double kMiddleOfBucket = 0.5;
+// Until this age has been seen, reviews cannot be told from chargebacks by their delays.
+constexpr Duration kAgeToTellSourcesApart = 2 * kDay;
+// A curve that no report stands behind is a guess, and has this relative error.
+constexpr double kErrorOfGuess = 0.5;
+constexpr double kLeastTotal = 1e-9;  // Shares are divided by their total.
 
+// One cell of the triangle.
 struct Reports {
   size_t cohort = 0;
   DelayCell cell;
   Mass mass;
 };
 
+// The mean place of one source's reports in each bucket.
 ByDelay PlacesOf(std::span<const Reports> reports, size_t source, size_t buckets) {
   std::vector<Mass> sums(buckets);
   for (const Reports& own : reports) {
@@ -30,7 +41,8 @@ ByDelay PlacesOf(std::span<const Reports> reports, size_t source, size_t buckets
   }
   ByDelay places;
   for (const Mass& sum : sums)
-    places.push_back(sum.EffectiveCount() < 3 ? 0.5 : sum.amount / sum.weight);
+    places.push_back(sum.EffectiveCount() < kLeastReportsForPlace ? kMiddleOfBucket
+                                                                  : sum.amount / sum.weight);
   return places;
 }
 
@@ -64,24 +76,26 @@ class Triangle {
   [[nodiscard]] size_t Buckets() const { return buckets_; }
   [[nodiscard]] size_t Sources() const { return sources_.size(); }
 
-  // `start` has shares for each source, which count as that of `firmness` events.
+  // `start` has shares for each source, which count for as much as `start_weight` reports. `prior`
+  // is the configured curve, or empty.
   [[nodiscard]] DelayCurve Fit(std::span<const size_t> groups, const std::vector<ByDelay>& start,
-                               double firmness, const ByDelay& prior) const {
+                               double start_weight, const ByDelay& prior) const {
     Mass all;
     for (const size_t group : groups) all += gained_[group];
-    std::vector<PartCurve> parts = Develop(groups, all.Unit(), start, firmness);
+    std::vector<PartialCurve> parts = FitShares(groups, all.Unit(), start, start_weight);
     DelayCurve curve{.final_age = spec_->FinalAge(), .reports = all.EffectiveCount()};
     const double final_age = Seconds(spec_->FinalAge());
     double total = 0;
     for (size_t id = 0; id < parts.size(); ++id) {
-      PartCurve& part = parts[id];
+      PartialCurve& part = parts[id];
       const double seen = SumUpTo(part.shares, final_age);
       for (size_t k = 0; k < part.seen && DelayEdges()[k] <= final_age; ++k) {
         curve.variance += std::abs(part.shares[k]) / (part.exposure[k] + 1);
       }
-      // In the first days, reviews cannot yet be told from chargebacks by their delays.
-      const bool told = id + 1 == parts.size() || DelayEdges()[part.seen - 1] >= Seconds(2 * kDay);
-      const double error = AddTail(part, told ? prior : ByDelay(), *spec_);
+      // The configured curve is that of the last source, and of others once it can be seen to fit.
+      const bool prior_applies =
+          id + 1 == parts.size() || DelayEdges()[part.seen - 1] >= Seconds(kAgeToTellSourcesApart);
+      const double error = AddTail(part, prior_applies ? prior : ByDelay(), *spec_);
       const double whole = SumUpTo(part.shares, final_age);
       total += whole;
       curve.assumed += std::abs(whole - seen);
@@ -90,8 +104,8 @@ class Triangle {
     // Only with a `delay_curve` that is still at 0 at every age seen, or with no report at all.
     if (total <= 0) {
       if (!prior.empty()) parts.back().shares = prior;
-      total = curve.assumed = std::max(SumUpTo(parts.back().shares, final_age), 1e-9);
-      curve.assumed_error = total / 2;
+      total = curve.assumed = std::max(SumUpTo(parts.back().shares, final_age), kLeastTotal);
+      curve.assumed_error = total * kErrorOfGuess;
     }
     curve.variance /= total * total;
     curve.assumed /= total;
@@ -108,22 +122,23 @@ class Triangle {
   }
 
  private:
-  struct Source {
+  // One source's part of the triangle, summed over the cohorts.
+  struct SourceCounts {
     Arrival arrival;
-    std::vector<Reach> reach;  // For each cohort, within the buckets seen.
-    size_t seen = 1;
+    std::vector<ElapsedDelays> elapsed;  // For each cohort, within the buckets seen.
+    size_t seen = 1;                     // How many buckets enough events have reached.
     ByGroup<ByDelay> reports;
   };
 
   void AddSource(const Arrival& arrival) {
-    Source& source = sources_.emplace_back(
-        Source{.arrival = arrival, .reports = {ByDelay(buckets_), ByDelay(buckets_)}});
+    SourceCounts& source = sources_.emplace_back(
+        SourceCounts{.arrival = arrival, .reports = {ByDelay(buckets_), ByDelay(buckets_)}});
     ByDelay reached(buckets_);
     double events = 0;
     for (const Cohort& cohort : cohorts_) {
       const double weight = cohort.weight[kUnflagged] + cohort.weight[kFlagged];
       events += weight;
-      Reach(cohort.scored, arrival, buckets_).ForEach([&](size_t k, double elapsed) {
+      ElapsedDelays(cohort.scored, arrival, buckets_).ForEach([&](size_t k, double elapsed) {
         reached[k] += weight * elapsed;
       });
     }
@@ -131,11 +146,11 @@ class Triangle {
       if (reached[k] > kShareToSeeAnAge * events) source.seen = k + 1;
     }
     for (const Cohort& cohort : cohorts_)
-      source.reach.emplace_back(cohort.scored, arrival, source.seen);
+      source.elapsed.emplace_back(cohort.scored, arrival, source.seen);
   }
 
   void Count(size_t cohort, const DelayCell& cell, const Mass& mass) {
-    Source& source = sources_.at(cell.source);
+    SourceCounts& source = sources_.at(cell.source);
     if (cell.bucket >= source.seen) return;
     const size_t group = cell.flagged ? kFlagged : kUnflagged;
     const double net = cell.withdrawn ? -mass.weight : mass.weight;
@@ -144,10 +159,11 @@ class Triangle {
     if (!cell.withdrawn) gained_[group] += mass;
   }
 
-  // Reports are a cohort's level times a bucket's share. Each round fits one given the other.
-  [[nodiscard]] std::vector<PartCurve> Develop(std::span<const size_t> groups, double unit,
-                                               const std::vector<ByDelay>& start,
-                                               double firmness) const {
+  // Reports are a cohort's level times a bucket's share. Each round fits one given the other
+  // (iterative proportional fitting). `unit` is the weight of one effective report.
+  [[nodiscard]] std::vector<PartialCurve> FitShares(std::span<const size_t> groups, double unit,
+                                                    const std::vector<ByDelay>& start,
+                                                    double start_weight) const {
     const auto of_groups = [&](const auto& value_of) {
       double sum = 0;
       for (const size_t group : groups) sum += value_of(group);
@@ -163,43 +179,45 @@ class Triangle {
     double start_total = 0;
     for (size_t id = 0; id < sources_.size(); ++id)
       start_total += SumUpTo(start[id], DelayEdges()[sources_[id].seen - 1]);
-    firmness *= std::max(start_total, 0.0);
+    start_weight *= std::max(start_total, 0.0);
 
-    std::vector<PartCurve> parts(sources_.size(), {ByDelay(buckets_), ByDelay(buckets_)});
+    std::vector<PartialCurve> parts(sources_.size(), {ByDelay(buckets_), ByDelay(buckets_)});
     std::vector<double> levels = events;
     for (int round = 0; round < kRounds; ++round) {
       double total = 0;
       for (size_t id = 0; id < parts.size(); ++id) {
-        PartCurve& part = parts[id];
-        const Source& source = sources_[id];
+        PartialCurve& part = parts[id];
+        const SourceCounts& source = sources_[id];
         part.seen = source.seen;
-        part.exposure.assign(buckets_, round == 0 ? 0 : firmness);
+        part.exposure.assign(buckets_, round == 0 ? 0 : start_weight);
         for (size_t d = 0; d < levels.size(); ++d) {
-          source.reach[d].ForEach(
+          source.elapsed[d].ForEach(
               [&](size_t k, double elapsed) { part.exposure[k] += levels[d] * elapsed; });
         }
         for (size_t k = 0; k < part.seen; ++k) {
           const double assumed =
-              round == 0 || firmness == 0 ? 0 : firmness * start[id][k] / start_total;
+              round == 0 || start_weight == 0 ? 0 : start_weight * start[id][k] / start_total;
           const double counted = of_groups([&](size_t g) { return source.reports[g][k]; }) / unit;
           total += part.shares[k] = Ratio(counted + assumed, part.exposure[k]).value_or(0);
         }
       }
-      levels = Levels(parts, total, events, reports);
+      levels = FitLevels(parts, total, events, reports);
     }
     return parts;
   }
 
   // Each cohort's reports once it has reached all the ages seen, whose shares add up to `total`.
-  [[nodiscard]] std::vector<double> Levels(std::span<const PartCurve> parts, double total,
-                                           std::span<const double> events,
-                                           std::span<const double> reports) const {
+  // It is a credibility estimate (gamma-Poisson): a cohort with few reports keeps the mean rate, as
+  // in Bornhuetter-Ferguson, and one with many goes by its own, as in the plain chain ladder.
+  [[nodiscard]] std::vector<double> FitLevels(std::span<const PartialCurve> parts, double total,
+                                              std::span<const double> events,
+                                              std::span<const double> reports) const {
     std::vector<double> levels(events.size());
     if (total <= 0) return levels;
     std::vector<double> developed(events.size());
     for (size_t d = 0; d < events.size(); ++d) {
       for (size_t id = 0; id < parts.size(); ++id)
-        developed[d] += sources_[id].reach[d].Of(parts[id].shares) / total;
+        developed[d] += sources_[id].elapsed[d].Sum(parts[id].shares) / total;
     }
     const double rate =
         Ratio(std::accumulate(reports.begin(), reports.end(), 0.0),
@@ -215,9 +233,9 @@ class Triangle {
   const MonitorSpec* spec_;
   std::span<const Cohort> cohorts_;
   size_t buckets_;
-  std::vector<Source> sources_;
-  std::vector<ByGroup<double>> by_cohort_{cohorts_.size()};
-  ByGroup<Mass> gained_;
+  std::vector<SourceCounts> sources_;
+  std::vector<ByGroup<double>> by_cohort_{cohorts_.size()};  // Reports less withdrawals.
+  ByGroup<Mass> gained_;                                     // Reports alone.
 };
 
 }  // namespace
@@ -229,13 +247,13 @@ ByGroup<DelayCurve> LearnDelays(const MonitorSpec& spec, const History& history,
   std::vector<ByDelay> start(triangle.Sources(), ByDelay(triangle.Buckets()));
   if (prior.empty()) {
     const DelayCurve both = triangle.Fit(std::array{kUnflagged, kFlagged}, start, 0, prior);
-    std::ranges::transform(both.sources, start.begin(), &DelayCurve::Source::shares);
+    std::ranges::transform(both.sources, start.begin(), &SourceCurve::shares);
   } else {
     start.back() = prior;
   }
-  const double firmness = prior.empty() ? kGroupPrior : kCurvePrior;
-  return {triangle.Fit(std::array{kUnflagged}, start, firmness, prior),
-          triangle.Fit(std::array{kFlagged}, start, firmness, prior)};
+  const double start_weight = prior.empty() ? kGroupPrior : kCurvePrior;
+  return {triangle.Fit(std::array{kUnflagged}, start, start_weight, prior),
+          triangle.Fit(std::array{kFlagged}, start, start_weight, prior)};
 }
 
 }  // namespace cutoffd

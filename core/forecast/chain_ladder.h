@@ -5,6 +5,9 @@
 #include "core/forecast/cohorts.h"
 #include "core/forecast/delay_curve.h"
 
+// Learns when labels come by the chain ladder, the actuaries' method for claims that are reported
+// late. Reports are counted by cohort and by delay. Young cohorts lack the long delays, so the
+// counts form a triangle, and each is taken to be its cohort's level times its delay's share.
 namespace cutoffd {
 
 // An age counts as seen once this share of the events has reached it.

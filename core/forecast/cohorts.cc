@@ -7,6 +7,8 @@ namespace cutoffd {
 
 namespace {
 
+constexpr size_t kGroups = ByGroup<double>().size();
+
 // Sums a slice's cells into rows. It does so exactly, so that no estimate depends on the order in
 // which events came.
 class RowSums {
@@ -14,12 +16,12 @@ class RowSums {
   explicit RowSums(const MonitorSpec& spec)
       : bins_(&Bins::For(spec.scale)),
         skips_blocked_(spec.unlabeled == Unlabeled::kNegative),
-        places_(2 * bins_->TwoDigitCount()) {}
+        places_(kGroups * bins_->TwoDigitCount()) {}
 
   void Add(const Cell& cell, const Tally& tally) {
     if (skips_blocked_ && cell.exposure == Exposure::kBlocked) return;
     const uint8_t group = cell.verdict.flagged != 0 ? kFlagged : kUnflagged;
-    uint32_t& place = places_[2 * bins_->TwoDigitPlace(cell.bin) + group];
+    uint32_t& place = places_[kGroups * bins_->TwoDigitPlace(cell.bin) + group];
     if (place == 0) {
       sums_.push_back({bins_->TwoDigits(cell.bin), group});
       place = static_cast<uint32_t>(sums_.size());
@@ -51,7 +53,7 @@ class RowSums {
 
   const Bins* bins_;
   bool skips_blocked_;
-  std::vector<uint32_t> places_;  // One more than the place in `sums_`.
+  std::vector<uint32_t> places_;  // By bin and group: 1 + the index in `sums_`, or 0.
   std::vector<Sum> sums_;
 };
 

@@ -6,6 +6,8 @@
 #include "core/series/history.h"
 #include "core/stats/sweep.h"
 
+// A cohort is the events of one time slice. They are of about one age, and so have had equally long
+// to be reported. All forecasts start from cohorts.
 namespace cutoffd {
 
 // Flagged events get reviews, and so are reported sooner. So all is learned apart for them.
@@ -22,7 +24,7 @@ using ByClass = std::array<T, 2>;
 // The events of one slice whose outcomes can be seen, with the labels that they have so far.
 struct Cohort {
   struct Row {
-    Bin bin = 0;  // Of two digits.
+    Bin bin = 0;  // A two-digit score bin.
     uint8_t group = 0;
     Mass events;
     ByClass<Mass> reported;
@@ -32,7 +34,7 @@ struct Cohort {
   Span scored;  // The part of the slice that can have events.
   std::vector<Row> rows;
   ByGroup<double> weight{};
-  uint64_t stamp = 0;  // Of its cells.
+  uint64_t stamp = 0;  // Changes whenever its cells do.
 };
 
 // Oldest first. `history` must be packed. Those `known` from an earlier call are used again where

@@ -9,6 +9,9 @@ namespace cutoffd {
 
 namespace {
 
+// A smaller share that is still to come is what rounding left of two equal sums.
+constexpr double kRoundingError = 1e-9;
+
 // These two are integrals, over ages, of the share of a bucket's reports that have come.
 
 // The reports are spread evenly over the widest part of the bucket that has their mean place.
@@ -39,7 +42,7 @@ double SumUpTo(const ByDelay& values, double seconds) {
   return sum;
 }
 
-Reach::Reach(Span scored, const Arrival& arrival, size_t buckets) {
+ElapsedDelays::ElapsedDelays(Span scored, const Arrival& arrival, size_t buckets) {
   const std::span<const double> edges = DelayEdges().first(buckets);
   const double youngest = Seconds(arrival.as_of - scored.end);
   const double oldest = std::max(Seconds(arrival.as_of - scored.start), youngest + 1);
@@ -57,7 +60,7 @@ Reach::Reach(Span scored, const Arrival& arrival, size_t buckets) {
   }
 }
 
-double Reach::Of(const ByDelay& values) const {
+double ElapsedDelays::Sum(const ByDelay& values) const {
   double sum = 0;
   ForEach([&](size_t bucket, double elapsed) { sum += elapsed * values[bucket]; });
   return sum;
@@ -65,27 +68,30 @@ double Reach::Of(const ByDelay& values) const {
 
 double DelayCurve::ByAge(Duration age) const {
   double share = 0;
-  for (const Source& source : sources) share += SumUpTo(source.shares, Seconds(age));
+  for (const SourceCurve& source : sources) share += SumUpTo(source.shares, Seconds(age));
   return share;
 }
 
 double DelayCurve::Reported(Span scored) const {
   double share = 0;
-  for (const Source& s : sources) share += Reach(scored, s.arrival, s.shares.size()).Of(s.shares);
+  for (const SourceCurve& s : sources)
+    share += ElapsedDelays(scored, s.arrival, s.shares.size()).Sum(s.shares);
   return std::max(share, 0.0);
 }
 
 double DelayCurve::Pending(Span scored) const {
   double share = 0;
-  for (const Source& s : sources) {
+  for (const SourceCurve& s : sources) {
+    // The source as it will be, whole loads from now, when all these events are well past the final
+    // age.
     Arrival final = s.arrival;
     const Duration step = final.period > Duration() ? final.period : kDay;
     final.as_of +=
         step * (std::max(scored.end + 2 * final_age - final.as_of, Duration()) / step + 1);
-    share += Reach(scored, final, s.due.size()).Of(s.due) -
-             Reach(scored, s.arrival, s.due.size()).Of(s.due);
+    share += ElapsedDelays(scored, final, s.due.size()).Sum(s.due) -
+             ElapsedDelays(scored, s.arrival, s.due.size()).Sum(s.due);
   }
-  return std::abs(share) > 1e-9 ? share : 0;
+  return std::abs(share) > kRoundingError ? share : 0;
 }
 
 double DelayCurve::PendingError(double pending) const {

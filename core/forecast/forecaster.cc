@@ -9,33 +9,61 @@
 namespace cutoffd {
 namespace {
 
+// There is no estimate from fewer reports of a class, from a history shorter than the final age
+// over this divisor, or with a larger share at ages not yet seen. It would be mostly extrapolation.
 constexpr double kLeastReports = 30;
+constexpr int kLeastHistoryDivisor = 3;
 constexpr double kMostAssumed = 0.6;
-constexpr int kRecentPeriods = 7;
+
+// Periods grow with the final age, so that each still draws a useful share of its reports in time.
+constexpr int kPeriodsPerFinalAge = 60;
+constexpr int kRecentPeriods = 7;  // A week, which has each weekday once.
+
+// At twice the final age, half of the cohorts are complete. Six weeks give fast labels a long run
+// too.
+constexpr int kFinalAgesOfLookback = 2;
+constexpr Duration kLeastLookback = 42 * kDay;
+// Cohorts are kept for a week beyond the horizon, and the span's start is rounded down by up to a
+// day.
+constexpr Duration kKeptBeyondHorizon = 6 * kDay;
+
+// The prior odds that recent frauds evade the model: low, unless the flagged level has jumped.
 constexpr double kOddsOfEvasion = 0.05;
+constexpr double kOddsOfEvasionPerJump = 4;
+// A smaller error in the evading share would not show in an interval.
 constexpr double kLeastEvasionError = 0.005;
+
+// A level's logarithm may change by this between cohorts without a jump. Beyond that, a change of a
+// half counts as one jump.
+constexpr double kLargestCreep = 0.03;
+constexpr double kJumpsPerLogChange = 2;
+// Smoothing spreads a jump over neighbouring cohorts, so its full size shows this many later.
+constexpr size_t kCohortsToSettle = 2;
 
 // Cohorts are read as far back as is of use, but not as far as they may have been deleted.
 Duration Lookback(const MonitorSpec& spec) {
-  return std::min(std::max(2 * spec.FinalAge(), 42 * kDay), spec.horizon + 6 * kDay);
+  return std::min(std::max(kFinalAgesOfLookback * spec.FinalAge(), kLeastLookback),
+                  spec.horizon + kKeptBeyondHorizon);
 }
 
-// How far the levels jumped on coming to the cohorts from `first` to `last`.
-double Stir(std::span<const Level> levels, size_t first, size_t last) {
-  constexpr double kCreep = 0.03;
-  double stir = 0;
+// How many jumps the levels suggest on coming to the cohorts from `first` to `last`.
+double JumpsSeen(std::span<const Level> levels, size_t first, size_t last) {
+  double jumps = 0;
   for (size_t d = std::max<size_t>(first, 1); d <= last && d < levels.size(); ++d) {
-    stir += 2 * std::max(std::abs(std::log(levels[d].mean / levels[d - 1].mean)) - kCreep, 0.0);
+    jumps += kJumpsPerLogChange *
+             std::max(std::abs(std::log(levels[d].mean / levels[d - 1].mean)) - kLargestCreep, 0.0);
   }
-  return stir;
+  return jumps;
 }
 
 double ReportsOf(const ByGroup<DelayCurve>& curves) {
   return curves[kUnflagged].reports + curves[kFlagged].reports;
 }
 
-Pending::Part PartOf(const ByGroup<Development>& developments, size_t group,
-                     std::span<const Cohort> cohorts, Span span, Time recent) {
+// What one group's events in `span` have coming. Where they score is fitted anew to the cohorts of
+// that span, and at least to those from `recent` on.
+Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t group,
+                           std::span<const Cohort> cohorts, Span span, Time recent) {
   const Development& development = developments[group];
   std::vector<double> shares(cohorts.size());
   for (size_t d = 0; d < cohorts.size(); ++d)
@@ -49,17 +77,18 @@ Pending::Part PartOf(const ByGroup<Development>& developments, size_t group,
   const size_t first = from(std::min(span.start, recent));
   const std::span<const Cohort> latest = cohorts.subspan(first);
   const auto [evading, error] = development.rates.FitEvasion(
-      latest, kOddsOfEvasion + 4 * Stir(developments[kFlagged].levels, first, cohorts.size()));
-  const auto rates_at = [&](double share) { return development.rates.Evened(latest, share); };
-  Pending::Part part{.rates = rates_at(evading)};
+      latest, kOddsOfEvasion + kOddsOfEvasionPerJump *
+                                   JumpsSeen(developments[kFlagged].levels, first, cohorts.size()));
+  const auto rates_at = [&](double share) { return development.rates.WithEvasion(latest, share); };
+  Pending::InGroup part{.rates = rates_at(evading)};
   part.rates.FitShape(latest, std::span(shares).subspan(first));
   if (error > kLeastEvasionError)
     part.other_rates = {rates_at(evading - kIntervalZ * error),
                         rates_at(evading + kIntervalZ * error)};
 
-  double of_level = 0;  // Neighbouring cohorts err together in these two.
-  double of_curve = 0;
-  double of_noise = 0;
+  double level_error = 0;  // Neighbouring cohorts err together in these two.
+  double curve_error = 0;
+  double noise_variance = 0;
   for (size_t d = from(span.start); d < from(span.end); ++d) {
     const double pending = development.share_pending[d];
     const auto [level, deviation] = development.levels[d];
@@ -67,25 +96,25 @@ Pending::Part PartOf(const ByGroup<Development>& developments, size_t group,
     const double eventual = level * development.expected[d].weight;
     part.weight += eventual * pending;
     part.assumed += eventual * std::min(std::abs(pending), development.curve->assumed);
-    of_level += deviation * development.expected[d].weight * pending;
-    of_curve += eventual * development.curve->PendingError(pending);
-    of_noise += std::pow(kPeriodNoise * eventual * pending, 2);
+    level_error += deviation * development.expected[d].weight * pending;
+    curve_error += eventual * development.curve->PendingError(pending);
+    noise_variance += std::pow(kPeriodNoise * eventual * pending, 2);
   }
-  part.error = std::sqrt(of_level * of_level + of_curve * of_curve + of_noise);
+  part.error = std::sqrt(level_error * level_error + curve_error * curve_error + noise_variance);
   return part;
 }
 
 }  // namespace
 
 Duration PeriodOf(const MonitorSpec& spec) {
-  return std::max<int64_t>(spec.FinalAge() / (60 * kDay), 1) * kDay;
+  return std::max<int64_t>(spec.FinalAge() / (kPeriodsPerFinalAge * kDay), 1) * kDay;
 }
 
 Pending SegmentForecast::In(Span span) const {
   Pending pending;
   for (const ByGroup<Development>& groups : classes) {
-    pending.classes.push_back({PartOf(groups, kUnflagged, cohorts, span, recent),
-                               PartOf(groups, kFlagged, cohorts, span, recent)});
+    pending.classes.push_back({PendingOf(groups, kUnflagged, cohorts, span, recent),
+                               PendingOf(groups, kFlagged, cohorts, span, recent)});
   }
   if (!classes.empty())
     pending.reports = classes[kPositives][kUnflagged].curve->reports +
@@ -109,14 +138,14 @@ Forecaster::Forecaster(const MonitorSpec& spec, const History& history,
   for (size_t of_class = 0; of_class < classes; ++of_class) {
     for (const size_t group : {kUnflagged, kFlagged}) {
       Development& development = all_.classes[of_class][group] = {
-          &curves_[of_class][group], Rates(spec.scale, all_.cohorts, of_class, group)};
+          &curves_[of_class][group], ReportRates(spec.scale, all_.cohorts, of_class, group)};
       std::vector<double> shares;
       for (const Cohort& cohort : all_.cohorts)
         shares.push_back(development.curve->Reported(cohort.scored));
       development.rates.FitLevel(all_.cohorts, shares);
       development.rates.FitShape(all_.cohorts, shares);
     }
-    Follow(all_.classes[of_class], all_.cohorts);
+    DevelopGroups(all_.classes[of_class], all_.cohorts);
   }
   missing_ = WhyMissing();
 }
@@ -128,18 +157,19 @@ SegmentForecast Forecaster::Of(SegmentId segment) const {
     for (const size_t group : {kUnflagged, kFlagged}) {
       own[group] = {of_all[group].curve, of_all[group].rates};
     }
-    Follow(own, forecast.cohorts);
+    DevelopGroups(own, forecast.cohorts);
   }
   return forecast;
 }
 
-void Forecaster::Follow(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const {
-  Follow(developments[kFlagged], cohorts, nullptr);
-  Follow(developments[kUnflagged], cohorts, &developments[kFlagged]);
+void Forecaster::DevelopGroups(ByGroup<Development>& developments,
+                               std::span<const Cohort> cohorts) const {
+  DevelopGroup(developments[kFlagged], cohorts, nullptr);
+  DevelopGroup(developments[kUnflagged], cohorts, &developments[kFlagged]);
 }
 
-void Forecaster::Follow(Development& development, std::span<const Cohort> cohorts,
-                        const Development* flagged) const {
+void Forecaster::DevelopGroup(Development& development, std::span<const Cohort> cohorts,
+                              const Development* flagged) const {
   for (const Cohort& cohort : cohorts) {
     development.share_reported.push_back(development.curve->Reported(cohort.scored));
     development.share_pending.push_back(development.curve->Pending(cohort.scored));
@@ -157,9 +187,9 @@ void Forecaster::Follow(Development& development, std::span<const Cohort> cohort
                       Seconds(since) / Seconds(PeriodOf(*spec_))});
     if (flagged == nullptr || expected.weight <= 0) continue;
     // More fraud raises both groups. Frauds that are no longer flagged have probably moved here.
-    const double level = flagged->levels[std::min(d + 2, cohorts.size() - 1)].mean;
-    counts.back().stir = Stir(flagged->levels, d, d);
-    counts.back().stirred_to =
+    const double level = flagged->levels[std::min(d + kCohortsToSettle, cohorts.size() - 1)].mean;
+    counts.back().extra_jumps = JumpsSeen(flagged->levels, d, d);
+    counts.back().jump_target =
         level > 1 ? level : 1 + (1 - level) * flagged->expected[d].weight / expected.weight;
   }
   development.levels = TrackLevel(counts);
@@ -179,7 +209,8 @@ std::optional<MissingBasis> Forecaster::WhyMissing() const {
   }
   if (curves_.empty()) return because("No event has been scored lately.");
   const Time ready =
-      FloorTo(all_.cohorts[0].scored.start + spec_->FinalAge() / 3, std::chrono::hours(1));
+      FloorTo(all_.cohorts[0].scored.start + spec_->FinalAge() / kLeastHistoryDivisor,
+              std::chrono::hours(1));
   if (history_->Clock() < ready) {
     return because(
         "Delays are learned once history is a third as long as labels may take. A `delay_curve` "

@@ -10,6 +10,10 @@
 #include "core/forecast/rates.h"
 #include "core/model/basis.h"
 
+// Predicts the labels that recent events still have coming, in the manner of Bornhuetter-Ferguson:
+// a cohort keeps the reports that it has, and gains its expected total times the share that is not
+// yet due. The shares come from chain_ladder.h. The expected total is the long-run rate at each
+// score (rates.h) times the cohort's level (level.h).
 namespace cutoffd {
 
 // The time over which a monitor's outcomes are followed: a day, unless its labels take longer than
@@ -20,7 +24,7 @@ namespace cutoffd {
 // cohort.
 struct Development {
   const DelayCurve* curve = nullptr;
-  Rates rates;  // In the long run.
+  ReportRates rates;  // In the long run.
   std::vector<Mass> reported;
   std::vector<Mass> expected;  // At those rates, by the final age.
   std::vector<double> share_reported;
@@ -32,8 +36,8 @@ struct Development {
 struct SegmentForecast {
   Time recent;  // The cohorts from here on show where frauds score today.
   std::vector<Cohort> cohorts;
-  std::vector<ByGroup<Development>>
-      classes;  // Positives and, under `unlabeled: unknown`, negatives.
+  // Positives and, under `unlabeled: unknown`, negatives.
+  std::vector<ByGroup<Development>> classes;
 
   [[nodiscard]] Pending In(Span span) const;
 };
@@ -60,10 +64,11 @@ class Forecaster {
 
  private:
   [[nodiscard]] std::optional<MissingBasis> WhyMissing() const;
+  // Fills in developments that have only their curve and rates.
   // Flagged events are reported sooner, so a jump in their level is a sign of one among the rest.
-  void Follow(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const;
-  void Follow(Development& development, std::span<const Cohort> cohorts,
-              const Development* flagged) const;
+  void DevelopGroups(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const;
+  void DevelopGroup(Development& development, std::span<const Cohort> cohorts,
+                    const Development* flagged) const;
 
   const MonitorSpec* spec_;
   const History* history_;

@@ -3,9 +3,13 @@
 #include <span>
 #include <vector>
 
+// The level is how many reports a cohort draws, over what its scores draw in the long run. It is
+// the hidden state of a hidden Markov model, with Poisson counts as observations, and is smoothed
+// by the forward-backward algorithm.
 namespace cutoffd {
 
-// How far the reports of one period stray from their level, beyond chance.
+// How far the reports of one period stray from their level, beyond chance, as a relative standard
+// deviation.
 inline constexpr double kPeriodNoise = 0.05;
 
 // One cohort's reports so far, against those that the long run would give it. Both are effective
@@ -14,9 +18,9 @@ struct CohortCounts {
   double reported = 0;
   double expected = 0;
   double periods = 1;  // Since the cohort before it.
-  // The chance of a jump since then, from other signs, and the level that those point to.
-  double stir = 0;
-  double stirred_to = 1;
+  // What other signs add to the expected number of jumps since then, and the level they point to.
+  double extra_jumps = 0;
+  double jump_target = 1;
 };
 
 // A cohort's rate over that of the long run.

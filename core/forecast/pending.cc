@@ -9,9 +9,14 @@
 namespace cutoffd {
 namespace {
 
+// With fewer, a recommended threshold would only repeat what the scores claim.
 constexpr double kLeastReportsToAdvise = 30;
-constexpr double kClaimsWorth = 2;  // In reports.
+// In reports: how much what the scores claim weighs in the rates.
+constexpr double kClaimsWorth = 2;
+// Beyond this, the approximation in GammaQuantile would narrow the interval as the error grows.
+constexpr double kLargestRelativeError = 3;
 
+// By which the pending labels of each class and group are multiplied.
 using Factors = ByClass<ByGroup<double>>;
 
 // Of a bin's events: the shares that have been reported as a class, and that still will be.
@@ -21,7 +26,7 @@ struct Shares {
   double amount_ratio = 1;
 };
 
-Shares SharesAt(const Pending::Part& part, Bin bin, double factor) {
+Shares SharesAt(const Pending::InGroup& part, Bin bin, double factor) {
   const auto found = part.bins.find(bin);
   if (found == part.bins.end() || found->second.events <= 0) return {};
   const double rate = part.rates.At(bin) / found->second.events;
@@ -29,7 +34,8 @@ Shares SharesAt(const Pending::Part& part, Bin bin, double factor) {
           part.rates.AmountRatio()};
 }
 
-Mass Moved(const Mass& mass, double share, double amount_ratio) {
+// A share of the events, whose mean amount is `amount_ratio` times that of all.
+Mass Portion(const Mass& mass, double share, double amount_ratio) {
   Mass moved = mass * share;
   moved.amount *= amount_ratio;
   return moved;
@@ -44,7 +50,7 @@ void Reclassify(Step& step, const Shares& shares) {
     step.positive = step.positive * (1 - share);
   } else if (pending > 0) {
     const double share = pending / std::max(1 - reported, pending);
-    const Mass moved = Moved(step.negative, share, amount_ratio);
+    const Mass moved = Portion(step.negative, share, amount_ratio);
     const double amount = std::max(step.negative.amount - moved.amount, 0.0);
     step.positive += moved;
     step.negative = step.negative * (1 - share);
@@ -55,7 +61,7 @@ void Reclassify(Step& step, const Shares& shares) {
 // Events without a label are left out, so a report adds one.
 void Supplement(Mass& of_class, const Mass& events, const Shares& shares) {
   of_class = shares.pending >= 0
-                 ? of_class + Moved(events, shares.pending, shares.amount_ratio)
+                 ? of_class + Portion(events, shares.pending, shares.amount_ratio)
                  : of_class * std::max(1 + Ratio(shares.pending, shares.reported).value_or(0), 0.0);
 }
 
@@ -90,11 +96,18 @@ Evidence CompletedBy(const Reading& reading, const Pending& pending, const Facto
   return evidence;
 }
 
+// The quantile at the normal score `z` of a gamma distribution with a mean of 1, which unlike a
+// normal one cannot change sign. Its cube root is nearly normal (Wilson-Hilferty).
+double GammaQuantile(double deviation, double z) {
+  const double of_root = deviation / 3;
+  return std::pow(std::max(1 - of_root * of_root + z * of_root, 0.0), 3);
+}
+
 constexpr Factors kAsExpected = {{{1, 1}, {1, 1}}};
 
 }  // namespace
 
-void Pending::Part::Add(const Cohort& cohort, double reported, double pending) {
+void Pending::InGroup::Add(const Cohort& cohort, double reported, double pending) {
   for (const Cohort::Row& row : cohort.rows) {
     if (row.group != rates.Group()) continue;
     InBin& bin = bins[row.bin];
@@ -124,17 +137,17 @@ Evidence Completed(const Reading& reading, const Pending& pending) {
   return CompletedBy(reading, pending, kAsExpected);
 }
 
-void ForEachDoubt(const Reading& reading, const Pending& pending,
-                  const std::function<void(const Evidence&)>& visit) {
+void ForEachErrorScenario(const Reading& reading, const Pending& pending,
+                          const std::function<void(const Evidence&)>& visit) {
   for (size_t of_class = 0; of_class < pending.classes.size(); ++of_class) {
     for (const size_t group : {kUnflagged, kFlagged}) {
-      const Pending::Part& part = pending.classes[of_class][group];
+      const Pending::InGroup& part = pending.classes[of_class][group];
       if (part.weight == 0 || part.error == 0) continue;
-      // As for a gamma distribution, which cannot change sign (Wilson and Hilferty).
-      const double third = std::min(part.error / std::abs(part.weight), 3.0) / 3;
+      const double relative_error =
+          std::min(part.error / std::abs(part.weight), kLargestRelativeError);
       for (const double z : {-kIntervalZ, kIntervalZ}) {
         Factors factors = kAsExpected;
-        factors[of_class][group] = std::pow(std::max(1 - third * third + z * third, 0.0), 3);
+        factors[of_class][group] = GammaQuantile(relative_error, z);
         // Evasion brings both more missed frauds and lower scores for them.
         Pending other = pending;
         if (!part.other_rates.empty())

@@ -12,6 +12,7 @@ namespace {
 
 // No score is taken at its word that a class is rarer than this.
 constexpr double kLeastClaim = 1e-5;
+// Scores are corrected in bands, each with enough reports for an error of about a fifth.
 constexpr double kMostBands = 16;
 constexpr double kLeastReportsPerBand = 25;
 // In reports: how firmly the level, a band, and the amounts stay as they were.
@@ -19,18 +20,27 @@ constexpr double kLevelPrior = 2;
 constexpr double kBandPrior = 15;
 constexpr double kAmountPrior = 10;
 
-// The log-odds of a good model for rare fraud, with this share of the events above a score.
-double UsualLogOdds(double above) { return -5.5 - 1.1 * Logit(std::clamp(above, 1e-6, 1 - 1e-6)); }
+constexpr double kLeastWeight = 1e-9;  // Ranks are divided by the total weight.
+
+// The log-odds of a good model for rare fraud, with this share of the events above a score. They
+// are about linear in the logit of the rank. Reports soon correct both numbers.
+double UsualLogOdds(double above) {
+  constexpr double kAtMedian = -5.5;
+  constexpr double kSlope = 1.1;
+  constexpr double kMargin = 1e-6;  // Keeps the logit finite.
+  return kAtMedian - kSlope * Logit(std::clamp(above, kMargin, 1 - kMargin));
+}
 
 }  // namespace
 
-Rates::Rates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size_t group)
+ReportRates::ReportRates(Scale scale, std::span<const Cohort> cohorts, size_t of_class,
+                         size_t group)
     : bins_(&Bins::For(scale)), class_(of_class), group_(group), rates_(bins_->TwoDigitCount()) {
   std::vector<double> weights(rates_.size());
   for (const Cohort& cohort : scale == Scale::kRaw ? cohorts : cohorts.first(0)) {
     for (const Cohort::Row& row : cohort.rows) weights[Place(row.bin)] += row.events.weight;
   }
-  const double all = std::accumulate(weights.begin(), weights.end(), 1e-9);
+  const double all = std::accumulate(weights.begin(), weights.end(), kLeastWeight);
   double above = all;
   for (size_t number = 0; number < bins_->Count(); ++number) {
     const auto bin = static_cast<Bin>(number);
@@ -44,7 +54,7 @@ Rates::Rates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size
   }
 }
 
-Mass Rates::Reported(const Cohort& cohort) const {
+Mass ReportRates::Reported(const Cohort& cohort) const {
   Mass sum;
   for (const Cohort::Row& row : cohort.rows) {
     if (row.group == group_) sum += row.reported[class_];
@@ -52,7 +62,7 @@ Mass Rates::Reported(const Cohort& cohort) const {
   return sum;
 }
 
-Mass Rates::Expected(const Cohort& cohort) const {
+Mass ReportRates::Expected(const Cohort& cohort) const {
   Mass sum;
   for (const Cohort::Row& row : cohort.rows) {
     if (row.group == group_) sum += row.events * At(row.bin);
@@ -60,7 +70,7 @@ Mass Rates::Expected(const Cohort& cohort) const {
   return sum;
 }
 
-void Rates::FitLevel(std::span<const Cohort> cohorts, std::span<const double> shares) {
+void ReportRates::FitLevel(std::span<const Cohort> cohorts, std::span<const double> shares) {
   double reported = 0;
   Mass expected;
   for (size_t d = 0; d < cohorts.size(); ++d) {
@@ -74,7 +84,7 @@ void Rates::FitLevel(std::span<const Cohort> cohorts, std::span<const double> sh
   for (double& rate : rates_) rate *= level;
 }
 
-void Rates::FitShape(std::span<const Cohort> cohorts, std::span<const double> shares) {
+void ReportRates::FitShape(std::span<const Cohort> cohorts, std::span<const double> shares) {
   std::vector<double> reported(rates_.size());
   std::vector<Mass> expected(rates_.size());
   Mass all_reported;
@@ -122,7 +132,7 @@ void Rates::FitShape(std::span<const Cohort> cohorts, std::span<const double> sh
       count / (count + kAmountPrior));
 }
 
-double Rates::MeanRate(std::span<const Cohort> cohorts) const {
+double ReportRates::MeanRate(std::span<const Cohort> cohorts) const {
   double expected = 0;
   double events = 0;
   for (const Cohort& cohort : cohorts) {
@@ -132,8 +142,9 @@ double Rates::MeanRate(std::span<const Cohort> cohorts) const {
   return Ratio(expected, events).value_or(0);
 }
 
-std::pair<double, double> Rates::FitEvasion(std::span<const Cohort> cohorts,
-                                            double prior_odds) const {
+std::pair<double, double> ReportRates::FitEvasion(std::span<const Cohort> cohorts,
+                                                  double prior_odds) const {
+  // The posterior is taken on a grid of evading shares, 5% apart.
   constexpr size_t kSteps = 20;
   std::vector<double> reported(rates_.size());
   Mass all;
@@ -145,32 +156,32 @@ std::pair<double, double> Rates::FitEvasion(std::span<const Cohort> cohorts,
   }
   const double mean_rate = MeanRate(cohorts);
   if (mean_rate <= 0) return {0, 0};
-  std::array<double, kSteps> chances{};
-  chances.fill(std::log(prior_odds / kSteps));
-  chances[0] = 0;
+  std::array<double, kSteps> log_posterior{};
+  log_posterior.fill(std::log(prior_odds / kSteps));
+  log_posterior[0] = 0;
   for (size_t place = 0; place < rates_.size(); ++place) {
     for (size_t step = 1; step < kSteps && reported[place] > 0; ++step) {
-      chances[step] +=
+      log_posterior[step] +=
           reported[place] / all.Unit() *
           std::log(std::lerp(1, mean_rate / rates_[place], static_cast<double>(step) / kSteps));
     }
   }
-  const double best = std::ranges::max(chances);
+  const double best = std::ranges::max(log_posterior);
   std::array<double, 3> moments{};
   for (size_t step = 0; step < kSteps; ++step) {
     const double share = static_cast<double>(step) / kSteps;
     for (size_t power = 0; power < moments.size(); ++power)
-      moments[power] += std::exp(chances[step] - best) * std::pow(share, power);
+      moments[power] += std::exp(log_posterior[step] - best) * std::pow(share, power);
   }
   const double mean = moments[1] / moments[0];
   return {mean, std::sqrt(std::max(moments[2] / moments[0] - mean * mean, 0.0))};
 }
 
-Rates Rates::Evened(std::span<const Cohort> cohorts, double share) const {
-  Rates evened = *this;
+ReportRates ReportRates::WithEvasion(std::span<const Cohort> cohorts, double share) const {
+  ReportRates mixed = *this;
   const double mean_rate = MeanRate(cohorts);
-  for (double& rate : evened.rates_) rate = std::lerp(rate, mean_rate, std::clamp(share, 0.0, 1.0));
-  return evened;
+  for (double& rate : mixed.rates_) rate = std::lerp(rate, mean_rate, std::clamp(share, 0.0, 1.0));
+  return mixed;
 }
 
 }  // namespace cutoffd

@@ -6,14 +6,16 @@
 
 #include "core/forecast/cohorts.h"
 
+// How often events of each score come to be reported. The rates start from what the scores claim,
+// and move towards the reports as far as those outweigh a prior (gamma-Poisson shrinkage).
 namespace cutoffd {
 
 // The share of one group's events, at each score, that come to be reported as one class.
-class Rates {
+class ReportRates {
  public:
-  Rates() = default;
+  ReportRates() = default;
   // What the scores claim or, for raw ones, what is usual at their ranks among these cohorts.
-  Rates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size_t group);
+  ReportRates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size_t group);
 
   [[nodiscard]] size_t Group() const { return group_; }
   [[nodiscard]] double At(Bin two_digits) const { return rates_[Place(two_digits)]; }
@@ -31,11 +33,12 @@ class Rates {
   void FitShape(std::span<const Cohort> cohorts, std::span<const double> shares);
 
   // Frauds that evade the model score as other events do. This gives the share of the cohorts'
-  // reports that are spread like that, beyond what the rates expect, and its standard error.
+  // reports that are spread like that, beyond what the rates expect, and its standard error:
+  // the posterior mean and deviation of a mixture weight. `prior_odds` are those of any evasion.
   [[nodiscard]] std::pair<double, double> FitEvasion(std::span<const Cohort> cohorts,
                                                      double prior_odds) const;
   // With that share of the cohorts' reports spread evenly over their events.
-  [[nodiscard]] Rates Evened(std::span<const Cohort> cohorts, double share) const;
+  [[nodiscard]] ReportRates WithEvasion(std::span<const Cohort> cohorts, double share) const;
 
  private:
   // Of the group's events.
