@@ -144,7 +144,7 @@ class OutcomeDrift final : public Detector {
 
 Finding OutcomeDrift::Look(const SegmentForecast& all, const MonitorSpec& spec, Time now) {
   looked_at_ = now;
-  const auto unclear = [](const DelayCurve::Source& source) {
+  const auto unclear = [](const SourceCurve& source) {
     return source.arrival.unclear && std::ranges::max(source.shares) > kNegligibleShare;
   };
   if (all.classes.empty() ||

@@ -30,7 +30,7 @@ ThresholdRange RecommendedRange(const Evidence& evidence, double recommended, do
 
 void AddDoubts(Evaluation& figures, const Reading& reading, const Pending& pending,
                const Tariff& tariff) {
-  ForEachDoubt(reading, pending, [&](const Evidence& other) {
+  ForEachErrorScenario(reading, pending, [&](const Evidence& other) {
     Widen(figures.roc_auc_interval, figures.roc_auc, RocAuc(other.ToSweep()), 1);
     for (size_t tier = 0; tier < figures.points.size(); ++tier) {
       const Cut& cut = figures.points[tier].deployed;
