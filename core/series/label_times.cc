@@ -8,7 +8,18 @@ namespace cutoffd {
 namespace {
 
 constexpr size_t kHoursKept = 16;
-constexpr Duration kShortestPeriod = 6 * kHour;
+constexpr Duration kShortestPeriod =
+    6 * kHour;  // More frequent loads are as good as a steady flow.
+// A schedule shows from the third load on, if loads take no more than a few hours each.
+constexpr size_t kLeastGaps = 2;
+constexpr size_t kMostHoursPerLoad = 3;
+// A load may be off by this part of its period: two hours for a daily one.
+constexpr int kSlackDivisor = 12;
+// With labels in fewer hours, a steady flow cannot be told from the first loads of a schedule.
+constexpr size_t kHoursToShowFlow = kHoursKept / 2;
+
+// Two in three will do, so that a missed load does not hide a schedule.
+bool MostlyRegular(int64_t regular, int64_t gaps) { return 3 * regular >= 2 * gaps; }
 
 }  // namespace
 
@@ -30,15 +41,16 @@ LabelTimes::Rhythm LabelTimes::RhythmAt(Time clock, Duration patience) const {
       gaps.push_back(hours_[std::exchange(last, i)] - hours_[i]);
   }
   std::ranges::sort(gaps);
-  Duration period =
-      gaps.size() >= 2 && 3 * gaps.size() >= last ? gaps[(gaps.size() - 1) / 2] : Duration();
-  const auto regular =
-      std::ranges::count_if(gaps, [&](Duration gap) { return abs(gap - period) <= period / 12; });
-  if (period < kShortestPeriod || 3 * regular < 2 * std::ssize(gaps)) period = {};
-  const Time overdue = FloorTo(clock, kHour) - std::max(patience, period + period / 12);
+  Duration period = gaps.size() >= kLeastGaps && kMostHoursPerLoad * gaps.size() >= last
+                        ? gaps[(gaps.size() - 1) / 2]
+                        : Duration();
+  const auto regular = std::ranges::count_if(
+      gaps, [&](Duration gap) { return abs(gap - period) <= period / kSlackDivisor; });
+  if (period < kShortestPeriod || !MostlyRegular(regular, std::ssize(gaps))) period = {};
+  const Time overdue = FloorTo(clock, kHour) - std::max(patience, period + period / kSlackDivisor);
   return newest_ >= overdue
              ? Rhythm{newest_, period,
-                      period == Duration() && !hours_.empty() && hours_.size() < kHoursKept / 2}
+                      period == Duration() && !hours_.empty() && hours_.size() < kHoursToShowFlow}
              : Rhythm{overdue};
 }
 

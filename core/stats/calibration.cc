@@ -66,8 +66,9 @@ std::vector<Band> Isotonic(const Sweep& sweep, Scale scale) {
 
 // The binomial deviance of the band as a z-score, or 0 if its odds are nearly right.
 double Surprise(const Band& band) {
+  // With many events, even an error too small to matter is significant.
   constexpr double kLeastOddsRatio = 1.5;
-  constexpr double kMargin = 1e-12;
+  constexpr double kMargin = 1e-12;  // Keeps the logits finite.
   const double predicted = std::clamp(band.predicted.value_or(0), kMargin, 1 - kMargin);
   const double observed = std::clamp(band.Observed(), kMargin, 1 - kMargin);
   if (!band.predicted || std::abs(Logit(observed) - Logit(predicted)) < std::log(kLeastOddsRatio)) {
@@ -109,6 +110,7 @@ Calibration Calibrate(const Sweep& sweep, Scale scale) {
 }
 
 std::optional<Band> WorstBand(const std::vector<Band>& reliability) {
+  // A z-score that the worst of a dozen bands reaches by chance less than once in a hundred times.
   constexpr double kLeastSurprise = 3.5;
   if (reliability.empty()) return std::nullopt;
   Band whole = reliability[0];

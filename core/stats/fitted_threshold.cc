@@ -9,10 +9,24 @@
 namespace cutoffd {
 namespace {
 
-// In log-odds, at 50 positives. It narrows with the fifth root of their number.
+// In log-odds, at that many positives. It narrows with the fifth root of their number, the rate
+// that balances a kernel estimate's bias and variance.
 constexpr double kBandwidth = 2.6;
+constexpr double kPositivesAtBandwidth = 50;
+constexpr double kBandwidthExponent = 0.2;
+// An estimate that the data contradict may have smoothed over a bend, so a narrower kernel is
+// tried.
+constexpr int kAttempts = 2;
+constexpr double kNarrowing = 3;
+// In bandwidths. The kernel is under a thousandth beyond it.
+constexpr double kKernelRadius = 4;
+// Lets all groups speak where none is near.
+constexpr double kKernelFloor = 1e-9;
+// Fewer steps fit every coordinate equally well.
+constexpr size_t kLeastStepsToCompare = 3;
 // The local slope and curvature start from those of the global line, this firmly.
 constexpr Coefficients kPriorPrecision = {1e-6, 1, 100};
+// Newton's steps to the break-even point are bounded, since a flat fit would send them far off.
 constexpr double kLeastSlope = 0.1;
 constexpr double kLongestMove = 2;
 constexpr int kRounds = 3;
@@ -43,7 +57,8 @@ std::vector<Coordinate> RawCoordinates(const Sweep& sweep) {
 }
 
 Coordinate StraightestCoordinate(const Sweep& sweep, Scale scale) {
-  if (scale != Scale::kRaw || sweep.Steps().size() < 3) return NaturalCoordinate(sweep, scale);
+  if (scale != Scale::kRaw || sweep.Steps().size() < kLeastStepsToCompare)
+    return NaturalCoordinate(sweep, scale);
   std::vector<Coordinate> candidates = RawCoordinates(sweep);
   std::vector<double> fits;
   for (const Coordinate& x : candidates) fits.push_back(ParabolaFit(Pool(sweep, x)));
@@ -71,8 +86,7 @@ std::pair<double, double> StakesNear(std::span<const Group> groups, const Stakes
   Mass positives;
   Mass negatives;
   for (const Group& group : groups) {
-    // The floor lets all groups speak where none is near.
-    const double k = Kernel(group.x - centre, bandwidth) + 1e-9;
+    const double k = Kernel(group.x - centre, bandwidth) + kKernelFloor;
     positives += {.weight = k * group.positive.weight, .amount = k * group.positive.amount};
     negatives += {.weight = k * group.negative.weight, .amount = k * group.negative.amount};
   }
@@ -88,7 +102,7 @@ std::optional<double> LocalCrossing(std::span<const Group> groups, const Stakes&
     if (mean_gain <= 0 || mean_harm <= 0) return std::nullopt;
     std::vector<Sample> samples;
     for (const Group& group : groups) {
-      if (std::abs(group.x - centre) > 4 * bandwidth) continue;
+      if (std::abs(group.x - centre) > kKernelRadius * bandwidth) continue;
       // Events count by what is at stake on them, since amounts may rise with the score. A fraud
       // that is not worth flagging counts against.
       const double gain = stakes.gain.Of(group.positive);
@@ -164,8 +178,9 @@ std::optional<double> EstimateThreshold(const Sweep& sweep, Scale scale, const S
 
   const double start = platt.LogOdds(x[std::max<size_t>(cheapest, 1) - 1]);
   const Mass& positives = sweep.Positives();
-  double bandwidth = kBandwidth * std::pow(50 / positives.EffectiveCount(), 0.2);
-  for (int attempt = 0; attempt < 2; ++attempt, bandwidth /= 3) {
+  double bandwidth =
+      kBandwidth * std::pow(kPositivesAtBandwidth / positives.EffectiveCount(), kBandwidthExponent);
+  for (int attempt = 0; attempt < kAttempts; ++attempt, bandwidth /= kNarrowing) {
     const auto crossing = LocalCrossing(groups, stakes, start, bandwidth, positives.Unit());
     if (!crossing) break;
     const size_t estimate = StepsFrom(x, platt, *crossing);

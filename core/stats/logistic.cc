@@ -5,10 +5,13 @@
 namespace cutoffd {
 namespace {
 
+// Steps are pooled for speed, into groups too narrow and too light to move a fit.
 constexpr double kGroupsPerRange = 200;
 constexpr double kLargestShareOfGroup = 0.02;
+// Prior precisions that leave a coefficient free, and that hold it at its prior.
 constexpr double kNoPrior = 1e-9;
 constexpr double kPinned = 1e30;
+constexpr size_t kTerms = Coefficients().size();
 
 // The log of the posterior, and Newton's step from there.
 struct Slope {
@@ -20,7 +23,7 @@ Slope SlopeAt(const Coefficients& at, std::span<const Sample> samples, const Coe
               const Coefficients& precision) {
   Slope slope;
   Coefficients gradient{};
-  std::array<double, 5> moments{};
+  std::array<double, 2 * kTerms - 1> moments{};
   for (const auto& [x, positive, negative] : samples) {
     const double log_odds = at[0] + x * (at[1] + x * at[2]);
     const double tail = std::exp(-std::abs(log_odds));
@@ -34,22 +37,22 @@ Slope SlopeAt(const Coefficients& at, std::span<const Sample> samples, const Coe
       moments[i] += power * total * p * (1 - p);
     }
   }
-  std::array<Coefficients, 3> curvature{};
-  for (size_t i = 0; i < 3; ++i) {
+  std::array<Coefficients, kTerms> curvature{};
+  for (size_t i = 0; i < kTerms; ++i) {
     slope.height -= precision[i] * std::pow(at[i] - prior[i], 2) / 2;
     gradient[i] -= precision[i] * (at[i] - prior[i]);
     curvature[i] = {moments[i], moments[i + 1], moments[i + 2]};
     curvature[i][i] += precision[i];
   }
   // Gaussian elimination. The matrix is positive definite, so it needs no pivoting.
-  for (size_t i = 0; i < 3; ++i) {
-    for (size_t row = 0; row < 3; ++row) {
+  for (size_t i = 0; i < kTerms; ++i) {
+    for (size_t row = 0; row < kTerms; ++row) {
       const double factor = row == i ? 0 : curvature[row][i] / curvature[i][i];
-      for (size_t j = 0; j < 3; ++j) curvature[row][j] -= factor * curvature[i][j];
+      for (size_t j = 0; j < kTerms; ++j) curvature[row][j] -= factor * curvature[i][j];
       gradient[row] -= factor * gradient[i];
     }
   }
-  for (size_t i = 0; i < 3; ++i) slope.step[i] = gradient[i] / curvature[i][i];
+  for (size_t i = 0; i < kTerms; ++i) slope.step[i] = gradient[i] / curvature[i][i];
   return slope;
 }
 
@@ -67,6 +70,7 @@ WholeFit FitWhole(std::span<const Group> groups, double curve_precision) {
     positives += group.positive;
     negatives += group.negative;
   }
+  // Platt's smoothed targets, which keep the fit finite where the classes do not overlap.
   const double doubt_positive = 1 / (positives.EffectiveCount() + 2);
   const double doubt_negative = 1 / (negatives.EffectiveCount() + 2);
   const double half_range = groups.front().x / 2 - groups.back().x / 2;
@@ -124,7 +128,10 @@ std::vector<Group> Pool(const Sweep& sweep, const Coordinate& coordinate) {
 LogisticFit FitLogistic(std::span<const Sample> samples, const Coefficients& prior,
                         const Coefficients& prior_precision) {
   constexpr int kMostTrials = 100;
-  constexpr double kEnough = 1e-6;
+  constexpr double kEnough = 1e-6;  // A smaller rise in the log of the posterior ends the search.
+  // The line search backs off faster than it recovers, so that few trials are wasted.
+  constexpr double kBackOff = 4;
+  constexpr double kRecovery = 2;
   Coefficients at = prior;
   Slope slope = SlopeAt(at, samples, prior, prior_precision);
   double stride = 1;
@@ -135,13 +142,13 @@ LogisticFit FitLogistic(std::span<const Sample> samples, const Coefficients& pri
     const double rise = there.height - slope.height;
     // Also when the step overflowed and the height is not a number.
     if (!(rise > -kEnough)) {
-      stride /= 4;
+      stride /= kBackOff;
       continue;
     }
     at = next;
     slope = there;
     if (rise < kEnough) break;
-    stride = std::min(1.0, 2 * stride);
+    stride = std::min(1.0, kRecovery * stride);
   }
   return {at, slope.height};
 }
