@@ -17,6 +17,10 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${name}_test)
 endforeach()
 
+add_executable(make_mid_run EXCLUDE_FROM_ALL states/make_mid_run.cc support/failing_disk.cc
+  support/mid_run.cc support/rig.cc)
+target_link_libraries(make_mid_run PRIVATE cutoffd_daemon)
+
 add_executable(rate_alarm bench/rate_alarm.cc)
 target_link_libraries(rate_alarm PRIVATE cutoffd_core)
 

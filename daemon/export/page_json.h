@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/analysis/what_if.h"
+#include "core/report/report.h"
 #include "daemon/evaluate/assessment.h"
 
 // The documents that the web page reads. See docs/report.md.

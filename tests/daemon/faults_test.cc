@@ -192,10 +192,11 @@ BOOST_AUTO_TEST_CASE(a_draft_that_a_crash_left_linked_to_a_stored_file_is_not_wr
   };
   store("first");
   const std::filesystem::path database = dir.Path() / Store::kDatabase;
+  std::filesystem::path newest;
   for (const auto& file : std::filesystem::directory_iterator(database)) {
-    if (file.path().extension() == ".sst")
-      std::filesystem::create_hard_link(file, database / "incoming/1.sst");
+    if (file.path().extension() == ".sst") newest = std::max(newest, file.path());
   }
+  std::filesystem::create_hard_link(newest, database / "incoming/1.sst");
   store("second");
   BOOST_TEST((Store(dir.Path()).Read("m") == StateRecords{{"first", "kept"}, {"second", "kept"}}));
 }

@@ -133,7 +133,7 @@ def flip_a_byte(path):
         (lambda state: flip_a_byte(largest(state, "MANIFEST*")), "cutoffd restore"),
         (lambda state: os.truncate(largest(state, "MANIFEST*"), 130), "cutoffd restore"),
         (lambda state: (state / "rocksdb/CURRENT").unlink(), "cutoffd restore"),
-        (lambda state: (state / "FORMAT").write_text("2\n"), "run the newer cutoffd"),
+        (lambda state: (state / "FORMAT").write_text("99\n"), "run the newer cutoffd"),
         (lambda state: (state / "rocksdb.partial").mkdir(), "run that again"),
     ],
     ids=[
@@ -187,7 +187,7 @@ def test_backups_under_load_each_restore_to_the_same_figures(
 
 
 @pytest.mark.parametrize(
-    "fixture", sorted((ROOT / "tests/states").iterdir()), ids=lambda path: path.name
+    "fixture", sorted((ROOT / "tests/states").glob("format-*")), ids=lambda path: path.name
 )
 def test_the_state_of_every_format_opens_whole(broker, run, tmp_path, fixture):
     """Never make a fixture again. A new format gets a new one, and a migration for the others."""

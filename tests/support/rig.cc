@@ -49,6 +49,14 @@ void Rig::Restart() {
   Configure();
 }
 
+void Rig::Adopt(const std::filesystem::path& state) {
+  feeds_.clear();
+  engine_.reset();
+  std::filesystem::remove_all(dir_.Path());
+  std::filesystem::copy(state, dir_.Path(), std::filesystem::copy_options::recursive);
+  Restart();
+}
+
 void Rig::SetWall(Time wall) {
   now_ = {wall, now_.uptime + std::max(wall - now_.wall, Duration::zero())};
   engine_->SetNow(now_);

@@ -25,6 +25,8 @@ class Rig {
   void Reload(const std::string& yaml);
   // Loses all since the last checkpoint or, if the disk has crashed, since then. It is well again.
   void Restart();
+  // Restarts on a copy of this state folder.
+  void Adopt(const std::filesystem::path& state);
   [[nodiscard]] FailingDisk& Disk() { return *disk_; }
   void SetWall(Time wall);
   // The system clock is then this far off, until it is set.
