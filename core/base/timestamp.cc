@@ -20,12 +20,9 @@ Number ToMicroseconds(Number time) {
 std::optional<Time> ParseUnixTime(std::string_view text) {
   int64_t whole = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
-  if (error == std::errc() && end == text.end()) {
-    return whole < 0 ? std::nullopt : std::optional(Time(Duration(ToMicroseconds(whole))));
-  }
+  if (error == std::errc() && end == text.end()) return FromUnixTime(whole);
   const std::optional<double> number = ParseNumber(text);
-  if (!number || *number < 0 || *number > 1e19) return std::nullopt;
-  return Time(Duration(std::llround(ToMicroseconds(*number))));
+  return number ? FromUnixTime(*number) : std::nullopt;
 }
 
 class IsoCursor {
@@ -107,15 +104,31 @@ std::optional<Time> ParseIso(std::string_view text, absl::TimeZone zone) {
   const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
   if (!in.Finished() || !date.ok()) return std::nullopt;
 
-  Time time = std::chrono::sys_days(date) + std::chrono::seconds(seconds - offset.value_or(0));
-  if (!offset) {
-    const absl::Time local = absl::FromCivil(absl::CivilSecond(year, month, day) + seconds, zone);
-    time = Time(std::chrono::seconds(absl::ToUnixSeconds(local)));
-  }
-  return time < Time() ? std::nullopt : std::optional(time + fraction);
+  const Time time =
+      std::chrono::sys_days(date) + std::chrono::seconds(seconds - offset.value_or(0)) + fraction;
+  if (!offset) return FromLocalTime(time.time_since_epoch(), zone);
+  return time < Time() ? std::nullopt : std::optional(time);
 }
 
 }  // namespace
+
+std::optional<Time> FromUnixTime(int64_t count) {
+  if (count < 0) return std::nullopt;
+  return Time(Duration(ToMicroseconds(count)));
+}
+
+std::optional<Time> FromUnixTime(double count) {
+  constexpr double kLargest = 1e19;  // In nanoseconds, the year 2286.
+  if (count < 0 || count > kLargest) return std::nullopt;
+  return Time(Duration(std::llround(ToMicroseconds(count))));
+}
+
+std::optional<Time> FromLocalTime(Duration since_epoch, absl::TimeZone zone) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(since_epoch);
+  const absl::Time instant = absl::FromCivil(absl::CivilSecond(1970) + seconds.count(), zone);
+  const Time time(std::chrono::seconds(absl::ToUnixSeconds(instant)) + (since_epoch - seconds));
+  return time < Time() ? std::nullopt : std::optional(time);
+}
 
 std::optional<Time> ParseTimestamp(std::string_view text, absl::TimeZone zone) {
   const bool is_date = text.size() >= 10 && (text[4] == '-' || text[4] == '/');

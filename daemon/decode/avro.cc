@@ -4,7 +4,6 @@
 
 #include "daemon/decode/avro_schema.h"
 #include "daemon/decode/field_tree.h"
-#include "daemon/decode/value_text.h"
 #include "daemon/decode/wire.h"
 
 namespace cutoffd {
@@ -13,11 +12,31 @@ namespace {
 using Kind = AvroType::Kind;
 using Logical = AvroType::Logical;
 
+FieldValue OfInteger(int64_t number, Logical logical) {
+  switch (logical) {
+    case Logical::kDate:
+      return FieldValue::LocalTime(number, kDay);
+    case Logical::kLocalMillis:
+      return FieldValue::LocalTime(number, std::chrono::milliseconds(1));
+    case Logical::kLocalMicros:
+      return FieldValue::LocalTime(number, std::chrono::microseconds(1));
+    case Logical::kLocalNanos:
+      return FieldValue::LocalTime(number / 1000, std::chrono::microseconds(1));
+    default:
+      return FieldValue::Number(number);
+  }
+}
+
+FieldValue OfBytes(std::string_view bytes, const AvroType& type) {
+  if (type.logical == Logical::kDecimal) return FieldValue::Decimal(bytes, type.scale);
+  return type.logical == Logical::kUuid ? FieldValue::Uuid(bytes) : FieldValue(bytes);
+}
+
 // One walk over one record. A null branch means that the value is only passed over.
 class Walk {
  public:
-  Walk(std::string_view bytes, Record& record, std::span<ValueText> texts)
-      : in_(bytes), record_(&record), texts_(texts), steps_left_(1000 + 64 * bytes.size()) {}
+  Walk(std::string_view bytes, Record& record)
+      : in_(bytes), record_(&record), steps_left_(1000 + 64 * bytes.size()) {}
 
   bool Whole(const AvroType& type, const Branch& root) {
     Value(type, &root, 0);
@@ -32,17 +51,17 @@ class Walk {
       if (const AvroType::Part* part = Choice(type)) Value(*part->type, branch, depth + 1);
       return;
     }
-    const bool wanted = branch != nullptr && branch->slot;
-    std::string_view text = kNestedValue;
+    FieldValue* wanted =
+        branch != nullptr && branch->slot ? &record_->values[*branch->slot] : nullptr;
     if (type.kind == Kind::kRecord) {
       for (const AvroType::Part& field : type.parts)
         Value(*field.type, BranchOf(field, branch), depth + 1);
     } else if (type.kind == Kind::kArray || type.kind == Kind::kMap) {
       Items(type, branch, depth);
     } else {
-      text = Scalar(type, wanted ? &texts_[*branch->slot] : nullptr);
+      return Scalar(type, wanted);
     }
-    if (wanted) record_->values[*branch->slot] = text;
+    if (wanted != nullptr) *wanted = FieldValue::Nested();
   }
 
   static const Branch* BranchOf(const AvroType::Part& field, const Branch* parent) {
@@ -73,56 +92,39 @@ class Walk {
     }
   }
 
-  std::string_view Scalar(const AvroType& type, ValueText* text) {
-    const auto spell = [&](auto number) { return text != nullptr ? text->Of(number) : ""; };
+  void Scalar(const AvroType& type, FieldValue* wanted) {
+    // A value that is only passed over is read, but not made.
+    const auto keep = [&](auto read, auto make) {
+      if (wanted != nullptr) *wanted = make(read);
+    };
+    const auto number = [](auto read) { return FieldValue::Number(read); };
     switch (type.kind) {
       case Kind::kBoolean:
-        return in_.Fixed<uint8_t>() != 0 ? "true" : "false";
+        return keep(in_.Fixed<uint8_t>() != 0, FieldValue::Boolean);
       case Kind::kFloat:
-        return spell(in_.Fixed<float>());
+        return keep(in_.Fixed<float>(), number);
       case Kind::kDouble:
-        return spell(in_.Fixed<double>());
+        return keep(in_.Fixed<double>(), number);
       case Kind::kInt:
       case Kind::kLong:
-        return Integer(in_.Zigzag(), type.logical, text);
-      case Kind::kEnum: {
-        const AvroType::Part* symbol = Choice(type);
-        return symbol != nullptr ? std::string_view(symbol->names[0]) : "";
-      }
+        return keep(in_.Zigzag(), [&](int64_t read) { return OfInteger(read, type.logical); });
+      case Kind::kEnum:
+        return keep(Choice(type), [](const AvroType::Part* symbol) {
+          return symbol != nullptr ? FieldValue(symbol->names[0]) : FieldValue();
+        });
       case Kind::kString:
-        return in_.Take(in_.Zigzag());
+        return keep(in_.Take(in_.Zigzag()), [](std::string_view read) { return FieldValue(read); });
       case Kind::kBytes:
-      case Kind::kFixed: {
-        const std::string_view bytes =
-            in_.Take(type.kind == Kind::kFixed ? type.size : in_.Zigzag());
-        if (text != nullptr && type.logical == Logical::kDecimal)
-          return text->Decimal(bytes, type.scale);
-        return text != nullptr && type.logical == Logical::kUuid ? text->Uuid(bytes) : bytes;
-      }
+      case Kind::kFixed:
+        return keep(in_.Take(type.kind == Kind::kFixed ? type.size : in_.Zigzag()),
+                    [&](std::string_view read) { return OfBytes(read, type); });
       default:
-        return {};
-    }
-  }
-
-  static std::string_view Integer(int64_t number, Logical logical, ValueText* text) {
-    if (text == nullptr) return {};
-    switch (logical) {
-      case Logical::kDate:
-        return text->LocalTime(number, kDay);
-      case Logical::kLocalMillis:
-        return text->LocalTime(number, Duration(1000));
-      case Logical::kLocalMicros:
-        return text->LocalTime(number, Duration(1));
-      case Logical::kLocalNanos:
-        return text->LocalTime(number / 1000, Duration(1));
-      default:
-        return text->Of(number);
+        if (wanted != nullptr) *wanted = FieldValue();
     }
   }
 
   Wire in_;
   Record* record_;
-  std::span<ValueText> texts_;
   size_t steps_left_;
 };
 
@@ -142,11 +144,11 @@ void ListType(const AvroType& type, std::vector<std::string>& steps, std::vector
 class AvroReader final : public Reader {
  public:
   AvroReader(const SchemaTexts& schemas, const FieldTable& fields)
-      : schema_(schemas), root_(Branch::Of(fields)), texts_(fields.Fields().size()) {}
+      : schema_(schemas), root_(Branch::Of(fields)), slots_(fields.Fields().size()) {}
 
   std::optional<Fault> Read(std::string_view bytes, Record& record) override {
-    record.values.assign(texts_.size(), {});
-    if (Walk(bytes, record, texts_).Whole(schema_.Root(), root_)) return std::nullopt;
+    record.Clear(slots_);
+    if (Walk(bytes, record).Whole(schema_.Root(), root_)) return std::nullopt;
     return Fault{.value = "it does not follow its Avro schema, or is nested over 64 deep"};
   }
 
@@ -161,7 +163,7 @@ class AvroReader final : public Reader {
  private:
   AvroSchema schema_;
   Branch root_;
-  std::vector<ValueText> texts_;
+  size_t slots_;
 };
 
 }  // namespace

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/comparable.h"
 #include "core/base/error.h"
-#include "core/base/number.h"
 #include "core/base/timestamp.h"
 #include "core/model/attributes.h"
 #include "daemon/text/printable.h"
@@ -18,20 +16,14 @@ namespace {
 using Kind = FieldTable::Kind;
 using Need = FieldTable::Need;
 
-// `values` are already Comparable.
-bool IsAmong(std::string_view text, const std::vector<std::string>& values) {
-  return std::ranges::find(values, text) != values.end() ||
-         std::ranges::find(values, Comparable(text)) != values.end();
+int64_t FixedPoint(double number, int64_t unit) {
+  return std::llround(number * static_cast<double>(unit));
 }
 
-std::optional<int64_t> FixedPoint(std::string_view text, double highest, int64_t unit) {
-  const std::optional<double> number = ParseNumber(text);
-  if (!number || *number < 0 || *number > highest) return std::nullopt;
-  return std::llround(*number * static_cast<double>(unit));
-}
-
-void AppendSegmentValue(std::string_view value, std::string& out) {
-  if (value.empty() || value == kNestedValue) value = kMissingValue;
+void AppendSegmentValue(const FieldValue& field, std::string& out) {
+  TextBuffer buffer;
+  const std::string_view value =
+      field.IsMissing() || field.IsNested() ? kMissingValue : field.AsText(buffer);
   if (IsPlain(value)) {
     AttributeWriter(out).AddText(value);
   } else {
@@ -78,8 +70,7 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
         scores_.emplace(Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
                                .score = field(settings.score, Need::kRequired, Kind::kNumber),
                                .blocked_from = settings.blocked_from,
-                               .lowest = settings.lowest,
-                               .highest = settings.highest});
+                               .range = {settings.lowest, settings.highest}});
     if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected, Kind::kNumber);
     if (settings.weight)
       scores.weight = field(*settings.weight, Need::kExpected, Kind::kOptionalNumber);
@@ -125,7 +116,7 @@ const Decoded& EventDecoder::Decode(const Record& record) {
   decoded_.attributes.clear();
   decoded_.fault.reset();
 
-  const bool has_score = scores_ && !scores_->score.In(record).empty();
+  const bool has_score = scores_ && !scores_->score.In(record).IsMissing();
   const bool scores_admit = scores_ && scores_->stream.Admits(record);
   if (has_score && scores_admit) DecodeScore(*scores_, record);
 
@@ -135,9 +126,9 @@ const Decoded& EventDecoder::Decode(const Record& record) {
   for (const Source& source : sources_) {
     const bool filters = !source.stream.where.empty();
     const bool admits = source.stream.Admits(record);
-    const bool by_id = !scores_ || (!has_score && !source.stream.id.In(record).empty());
+    const bool by_id = !scores_ || (!has_score && !source.stream.id.In(record).IsMissing());
     const bool labeled =
-        source.label ? !source.label->In(record).empty() : admits && (filters || by_id);
+        source.label ? !source.label->In(record).IsMissing() : admits && (filters || by_id);
     if (labeled && admits) DecodeLabel(source, record);
     has_label = has_label || (labeled && (admits || !source.exclusive));
     const bool meant =
@@ -157,24 +148,25 @@ const Decoded& EventDecoder::Decode(const Record& record) {
 bool EventDecoder::Refuse(Rejection reason, const Field& field, const Stream& stream,
                           const Record& record) {
   if (decoded_.fault) return false;
-  const std::optional<Time> time = ParseTimestamp(stream.timestamp.In(record), zone_);
-  decoded_.fault = {reason, field.name, field.In(record), time ? time : record.kafka_time,
-                    !scores_ || &stream != &scores_->stream};
+  const std::optional<Time> time = stream.timestamp.In(record).AsTime(zone_);
+  decoded_.fault = {reason, field.name, field.In(record).AsText(fault_text_),
+                    time ? time : record.kafka_time, !scores_ || &stream != &scores_->stream};
   return false;
 }
 
 bool EventDecoder::ReadId(const Stream& stream, const Record& record, Event& event) {
-  const std::string_view id = stream.id.In(record);
-  if (id.empty() || id == kNestedValue)
+  const FieldValue& id = stream.id.In(record);
+  if (id.IsMissing() || id.IsNested())
     return Refuse(Rejection::kMissingId, stream.id, stream, record);
-  event.key = Key::Of(id);
+  TextBuffer buffer;
+  event.key = Key::Of(id.AsText(buffer));
   return true;
 }
 
 bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
                             std::optional<Time> otherwise, Event& event) {
-  const std::string_view text = stream.timestamp.In(record);
-  const std::optional<Time> time = text.empty() ? otherwise : ParseTimestamp(text, zone_);
+  const FieldValue& value = stream.timestamp.In(record);
+  const std::optional<Time> time = value.IsMissing() ? otherwise : value.AsTime(zone_);
   if (!time) return Refuse(Rejection::kBadTimestamp, stream.timestamp, stream, record);
   event.time = *time;
   return true;
@@ -183,13 +175,14 @@ bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
 bool EventDecoder::ReadThresholdFields(const Scores& scores, const Record& record) {
   AttributeWriter attributes(decoded_.attributes);
   for (const auto& [threshold, field] : scores.threshold_fields) {
-    const std::string_view text = field.In(record);
+    const FieldValue& value = field.In(record);
     if (threshold.kind == Threshold::Kind::kByValue) {
-      attributes.AddText(text);
+      TextBuffer buffer;
+      attributes.AddText(value.AsText(buffer));
       continue;
     }
-    const std::optional<double> carried = ParseNumber(text);
-    if (!carried && !(text.empty() && threshold.standard))
+    const std::optional<double> carried = value.AsNumber();
+    if (!carried && !(value.IsMissing() && threshold.standard))
       return Refuse(Rejection::kBadScore, field, scores.stream, record);
     attributes.AddNumber(carried);
   }
@@ -199,29 +192,29 @@ bool EventDecoder::ReadThresholdFields(const Scores& scores, const Record& recor
 void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   Event event;
   if (!ReadId(scores.stream, record, event)) return;
-  const std::optional<double> score = ParseNumber(scores.score.In(record));
-  if (!score || *score < scores.lowest || *score > scores.highest) {
+  const std::optional<double> score = ValidScore(scores.score.In(record), scores.range);
+  if (!score) {
     Refuse(Rejection::kBadScore, scores.score, scores.stream, record);
     return;
   }
-  event.score = *score + 0.0;  // Makes -0 into 0.
+  event.score = *score;
   for (const Field& segment : scores.segments) {
     AppendSegmentValue(segment.In(record), decoded_.attributes);
   }
   if (!ReadThresholdFields(scores, record)) return;
-  if (scores.weight && !scores.weight->In(record).empty()) {
-    const auto weight = FixedPoint(scores.weight->In(record), kMaxWeight, kWeightUnit);
+  if (scores.weight) {
+    const std::optional<double> weight = ValidWeight(scores.weight->In(record), kMaxWeight);
     if (!weight) {
       Refuse(Rejection::kBadWeight, *scores.weight, scores.stream, record);
       return;
     }
-    event.weight = *weight;
+    event.weight = FixedPoint(*weight, kWeightUnit);
   }
   if (!ReadTime(scores.stream, record, record.kafka_time, event)) return;
   if (scores.amount) {
-    const auto amount = FixedPoint(scores.amount->In(record), kMaxAmount, kAmountUnit);
+    const std::optional<double> amount = ValidAmount(scores.amount->In(record));
     event.has_amount = amount.has_value();
-    event.amount = amount.value_or(0);
+    event.amount = FixedPoint(amount.value_or(0), kAmountUnit);
   }
   event.blockable = (scores.blocked_from && *score >= *scores.blocked_from) ||
                     (scores.blocked_when && scores.blocked_when->Holds(record));
@@ -231,17 +224,14 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
 void EventDecoder::DecodeLabel(const Source& source, const Record& record) {
   Event event{.source = source.place};
   if (!ReadId(source.stream, record, event)) return;
-  bool positive = source.every_record_positive;
-  if (source.label) {
-    const std::string_view label = source.label->In(record);
-    const bool negative = IsAmong(label, source.spec.negative);
-    positive = !negative && IsAmong(label, source.spec.positive);
-    if (!positive && !negative) {
-      Refuse(Rejection::kBadLabel, *source.label, source.stream, record);
-      return;
-    }
+  const std::optional<bool> positive = source.label
+                                           ? ValidLabel(source.label->In(record), source.spec)
+                                           : source.every_record_positive;
+  if (!positive) {
+    Refuse(Rejection::kBadLabel, source.label.value(), source.stream, record);
+    return;
   }
-  event.kind = positive ? Event::Kind::kPositive : Event::Kind::kNegative;
+  event.kind = *positive ? Event::Kind::kPositive : Event::Kind::kNegative;
 
   std::optional<Time> otherwise = record.kafka_time;
   if (origin_ == Origin::kFile) {

@@ -10,6 +10,7 @@
 #include "config/settings.h"
 #include "core/model/event.h"
 #include "daemon/decode/record.h"
+#include "daemon/decode/validator.h"
 
 namespace cutoffd {
 
@@ -37,7 +38,7 @@ struct Roles {
 
 enum class Origin : uint8_t { kKafka, kFile };
 
-// OutcomeChanges the records of one topic or file into one monitor's events.
+// Turns the records of one topic or file into one monitor's events.
 class EventDecoder {
  public:
   // Adds the fields that it reads to `fields`.
@@ -52,7 +53,7 @@ class EventDecoder {
     FieldTable::Slot slot = 0;
     std::string name;
 
-    [[nodiscard]] std::string_view In(const Record& record) const { return record.values[slot]; }
+    [[nodiscard]] const FieldValue& In(const Record& record) const { return record.values[slot]; }
   };
   struct Test {
     Field field;
@@ -81,8 +82,7 @@ class EventDecoder {
     std::vector<ThresholdField> threshold_fields;
     std::optional<Test> blocked_when;
     std::optional<double> blocked_from;
-    double lowest = 0;
-    double highest = 0;
+    ScoreRange range;
   };
   struct Source {
     Stream stream;
@@ -107,6 +107,7 @@ class EventDecoder {
   Origin origin_;
   absl::TimeZone zone_;
   Decoded decoded_;
+  TextBuffer fault_text_{};
 };
 
 }  // namespace cutoffd

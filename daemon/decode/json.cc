@@ -68,7 +68,7 @@ class Walk {
     return true;
   }
 
-  // OutcomeChanges the token `text` into the value's text.
+  // Turns the token `text` into the value's text.
   bool Scalar(ondemand::value& value, std::string_view& text) const {
     if (static_cast<unsigned char>(text.front()) <= ' ') return false;
     while (static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
@@ -84,20 +84,18 @@ class Walk {
   bool Value(ondemand::value& value, const Branch& branch) {
     std::string_view text = value.raw_json_token();
     if (text.empty()) return false;
-    bool valid = true;
-    if (text.front() == '{') {
-      text = kNestedValue;
-      ondemand::object object;
-      valid = value.get(object) == simdjson::SUCCESS && Object(object, branch);
-    } else if (text.front() == '[') {
-      text = kNestedValue;
-      ondemand::array array;
-      valid = value.get(array) == simdjson::SUCCESS && Array(array, branch);
-    } else {
-      valid = Scalar(value, text);
+    if (text.front() != '{' && text.front() != '[') {
+      const bool valid = Scalar(value, text);
+      if (branch.slot) record_->values[*branch.slot].SetText(text);
+      return valid;
     }
-    if (branch.slot) record_->values[*branch.slot] = text;
-    return valid;
+    if (branch.slot) record_->values[*branch.slot] = FieldValue::Nested();
+    if (text.front() == '{') {
+      ondemand::object object;
+      return value.get(object) == simdjson::SUCCESS && Object(object, branch);
+    }
+    ondemand::array array;
+    return value.get(array) == simdjson::SUCCESS && Array(array, branch);
   }
 
   const char* end_;
@@ -128,7 +126,7 @@ class JsonReader final : public Reader {
 
   std::optional<Fault> Read(std::string_view text, Record& record) override {
     if (text.size() > kMaxRecordBytes) return kTooLarge;
-    record.values.assign(slots_, {});
+    record.Clear(slots_);
     ondemand::document document;
     ondemand::object object;
     if (Open(text, document, object) &&

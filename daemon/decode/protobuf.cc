@@ -68,7 +68,7 @@ std::vector<Wanted> PlanOf(const pb::Descriptor& message, const Branch& parent) 
 
 class Walk {
  public:
-  Walk(Record& record, std::span<ValueText> texts) : record_(&record), texts_(texts) {}
+  explicit Walk(Record& record) : record_(&record) {}
 
   bool Message(std::string_view bytes, std::vector<Wanted>& plan) {
     for (Wanted& wanted : plan) wanted.seen = 0;
@@ -90,9 +90,10 @@ class Walk {
  private:
   bool Occurrence(Wanted& wanted, uint64_t wire_type, std::string_view bytes) {
     if (wanted.map_key != nullptr) {
-      ValueText key;
+      TextBuffer key;
       return wire_type == kDelimited &&
-             (proto::Spell(*wanted.map_key, Member(bytes, 1), key) != wanted.branch->key ||
+             (proto::ScalarValue(*wanted.map_key, Member(bytes, 1)).AsText(key) !=
+                  wanted.branch->key ||
               Value(wanted, Member(bytes, 2)));
     }
     if (wire_type == wanted.wire_type) {
@@ -109,15 +110,13 @@ class Walk {
   bool Value(Wanted& wanted, std::string_view bytes) {
     const bool nested = wanted.field->type() == Field::TYPE_MESSAGE;
     if (const auto slot = wanted.branch->slot) {
-      record_->values[*slot] =
-          nested ? proto::SpellMessage(wanted.known, *wanted.field, bytes, texts_[*slot])
-                 : proto::Spell(*wanted.field, bytes, texts_[*slot]);
+      record_->values[*slot] = nested ? proto::MessageValue(wanted.known, *wanted.field, bytes)
+                                      : proto::ScalarValue(*wanted.field, bytes);
     }
     return !nested || Message(bytes, wanted.children);
   }
 
   Record* record_;
-  std::span<ValueText> texts_;
 };
 
 void ListMessage(const pb::Descriptor& message, std::vector<std::string>& steps,
@@ -141,7 +140,7 @@ class ProtobufReader final : public Reader {
   ProtobufReader(const SchemaTexts& schemas, const FieldTable& fields)
       : file_(&BuildProtoFiles(schemas, pool_)),
         root_(Branch::Of(fields)),
-        texts_(fields.Fields().size()) {}
+        slots_(fields.Fields().size()) {}
 
   // Records then have no indexes. False if there is no such message.
   bool Fix(const std::string& name) {
@@ -157,8 +156,8 @@ class ProtobufReader final : public Reader {
     if (type == nullptr) return Fault{.value = "it names no message of its Protobuf schema"};
     const auto [plan, added] = plans_.try_emplace(type);
     if (added) plan->second = PlanOf(*type, root_);
-    record.values.assign(texts_.size(), {});
-    if (Walk(record, texts_).Message(in.Rest(), plan->second)) return std::nullopt;
+    record.Clear(slots_);
+    if (Walk(record).Message(in.Rest(), plan->second)) return std::nullopt;
     return Fault{.value = "it does not follow its Protobuf schema"};
   }
 
@@ -196,7 +195,7 @@ class ProtobufReader final : public Reader {
   const pb::FileDescriptor* file_;
   const pb::Descriptor* only_ = nullptr;
   Branch root_;
-  std::vector<ValueText> texts_;
+  size_t slots_;
   std::map<const pb::Descriptor*, std::vector<Wanted>> plans_;
 };
 

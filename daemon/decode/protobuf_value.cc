@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "daemon/decode/record.h"
-
 namespace cutoffd::proto {
 
 Known KnownAs(const Field& field) {
@@ -47,60 +45,60 @@ std::string_view Member(std::string_view message, uint64_t number) {
   return found;
 }
 
-std::string_view Spell(const Field& field, std::string_view bytes, ValueText& text) {
+FieldValue ScalarValue(const Field& field, std::string_view bytes) {
   Wire in(bytes);
   switch (field.type()) {
     case Field::TYPE_DOUBLE:
-      return text.Of(in.Fixed<double>());
+      return FieldValue::Number(in.Fixed<double>());
     case Field::TYPE_FLOAT:
-      return text.Of(in.Fixed<float>());
+      return FieldValue::Number(in.Fixed<float>());
     case Field::TYPE_FIXED64:
-      return text.Of(in.Fixed<uint64_t>());
+      return FieldValue::Number(in.Fixed<uint64_t>());
     case Field::TYPE_SFIXED64:
-      return text.Of(in.Fixed<int64_t>());
+      return FieldValue::Number(in.Fixed<int64_t>());
     case Field::TYPE_FIXED32:
-      return text.Of(in.Fixed<uint32_t>());
+      return FieldValue::Number(in.Fixed<uint32_t>());
     case Field::TYPE_SFIXED32:
-      return text.Of(in.Fixed<int32_t>());
+      return FieldValue::Number(in.Fixed<int32_t>());
     case Field::TYPE_INT32:
-      return text.Of(static_cast<int32_t>(in.Varint()));
+      return FieldValue::Number(static_cast<int32_t>(in.Varint()));
     case Field::TYPE_INT64:
-      return text.Of(static_cast<int64_t>(in.Varint()));
+      return FieldValue::Number(static_cast<int64_t>(in.Varint()));
     case Field::TYPE_UINT32:
     case Field::TYPE_UINT64:
-      return text.Of(in.Varint());
+      return FieldValue::Number(in.Varint());
     case Field::TYPE_SINT32:
     case Field::TYPE_SINT64:
-      return text.Of(in.Zigzag());
+      return FieldValue::Number(in.Zigzag());
     case Field::TYPE_BOOL:
-      return in.Varint() != 0 ? "true" : "false";
+      return FieldValue::Boolean(in.Varint() != 0);
     case Field::TYPE_ENUM: {
       const auto number = static_cast<int>(in.Varint());
       const auto* value = field.enum_type()->FindValueByNumber(number);
-      return value != nullptr ? value->name() : text.Of(number);
+      return value != nullptr ? FieldValue(value->name()) : FieldValue::Number(number);
     }
     default:
-      return bytes;
+      return FieldValue(bytes);
   }
 }
 
-std::string_view SpellMessage(Known known, const Field& field, std::string_view bytes,
-                              ValueText& text) {
+FieldValue MessageValue(Known known, const Field& field, std::string_view bytes) {
   const auto number = [&](uint64_t of) {
     return static_cast<int64_t>(Wire(Member(bytes, of)).Varint());
   };
   switch (known) {
     case Known::kTimestamp:
-      return text.Of(std::clamp<int64_t>(number(1), -1, int64_t{1} << 40U) * 1'000'000 +
-                     static_cast<int32_t>(number(2)) / 1000);
+      return FieldValue::Number(std::clamp<int64_t>(number(1), -1, int64_t{1} << 40U) * 1'000'000 +
+                                static_cast<int32_t>(number(2)) / 1000);
     case Known::kMoney:
-      return text.Of(static_cast<double>(number(2)) + static_cast<double>(number(3)) / 1e9);
+      return FieldValue::Number(static_cast<double>(number(2)) +
+                                static_cast<double>(number(3)) / 1e9);
     case Known::kDecimal:
-      return text.Decimal(Member(bytes, 1), static_cast<int32_t>(number(3)));
+      return FieldValue::Decimal(Member(bytes, 1), static_cast<int32_t>(number(3)));
     case Known::kWrapper:
-      return Spell(*field.message_type()->field(0), Member(bytes, 1), text);
+      return ScalarValue(*field.message_type()->field(0), Member(bytes, 1));
     default:
-      return kNestedValue;
+      return FieldValue::Nested();
   }
 }
 

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include "daemon/decode/value_text.h"
+#include "daemon/decode/field_value.h"
 #include "daemon/decode/wire.h"
 
 namespace google::protobuf {
 class FieldDescriptor;
 }
 
-// Single values of Protobuf's wire format, and their spelling.
+// Single values of Protobuf's wire format.
 namespace cutoffd::proto {
 
 using Field = google::protobuf::FieldDescriptor;
@@ -45,13 +45,12 @@ inline std::string_view TakeValue(Wire& in, uint64_t wire_type) {
 [[nodiscard]] std::string_view Member(std::string_view message, uint64_t number);
 
 // No bytes are a zero.
-[[nodiscard]] std::string_view Spell(const Field& field, std::string_view bytes, ValueText& text);
+[[nodiscard]] FieldValue ScalarValue(const Field& field, std::string_view bytes);
 
 // Messages that stand for one value.
 enum class Known : uint8_t { kNone, kTimestamp, kMoney, kDecimal, kWrapper };
 
 [[nodiscard]] Known KnownAs(const Field& field);
-[[nodiscard]] std::string_view SpellMessage(Known known, const Field& field, std::string_view bytes,
-                                            ValueText& text);
+[[nodiscard]] FieldValue MessageValue(Known known, const Field& field, std::string_view bytes);
 
 }  // namespace cutoffd::proto

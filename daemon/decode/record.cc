@@ -13,7 +13,7 @@ std::string Fault::Describe() const {
     return fmt::format("{}: it is dated {}", Name(reason), FormatTime(*time));
   if (field.empty()) return fmt::format("{}: {}", Name(reason), value);
   if (value.empty()) return fmt::format("{}: `{}` is missing or null", Name(reason), field);
-  if (value == kNestedValue)
+  if (value == kNestedText)
     return fmt::format("{}: `{}` is an object or array", Name(reason), field);
   return fmt::format("{}: `{}` is '{}'", Name(reason), field, Printable(value));
 }

@@ -8,21 +8,25 @@
 
 #include "config/field_path.h"
 #include "core/model/event.h"
+#include "daemon/decode/field_value.h"
 
 namespace cutoffd {
 
 inline constexpr size_t kMaxRecordBytes = 1 << 20;
 
-// The value of a field that holds an object or an array. It is not UTF-8, so no text equals it.
-inline constexpr std::string_view kNestedValue = "\xff(nested)";
-
-// A record in any format, reduced to the text of the fields that someone reads.
+// A record in any format, reduced to the fields that someone reads.
 struct Record {
-  std::vector<std::string_view> values;  // By slot. Empty if missing, null or empty.
+  std::vector<FieldValue> values;  // By slot.
   std::optional<Time> kafka_time;
+
+  // Makes it that many missing values.
+  void Clear(size_t slots) {
+    values.resize(slots);
+    for (FieldValue& value : values) value.SetText({});
+  }
 };
 
-// Why a record, or one part of it, cannot be used. The views last as long as the record's.
+// Why a record, or one part of it, cannot be used. The views last until the next is read.
 struct Fault {
   Rejection reason = Rejection::kMalformed;
   std::string_view field;

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "core/base/comparable.h"
 #include "core/base/error.h"
-#include "core/base/number.h"
 #include "core/model/spec.h"
+#include "daemon/decode/validator.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/record_file.h"
 #include "daemon/files/spelling.h"
@@ -20,6 +20,8 @@ namespace cutoffd {
 namespace {
 
 constexpr size_t kLabelValuesListed = 10;
+// Weights are summed as doubles here, so they need not fit a monitor's fixed point.
+constexpr double kMaxFileWeight = 1e12;
 
 class RowReader {
  public:
@@ -33,30 +35,31 @@ class RowReader {
     label_ = add(columns.label, FieldTable::Kind::kText);
     if (!columns.weight.empty()) weight_ = add(columns.weight);
     if (!columns.amount.empty()) amount_ = add(columns.amount);
-    if (columns.positive) classes_ = {.positive = {Comparable(*columns.positive)}};
+    if (columns.positive) classes_ = {.positive = {Comparable(*columns.positive)}, .negative = {}};
   }
 
   // Adds the row, or says why not.
   std::optional<Fault> Read(const Record& record, LabeledRows& rows) {
-    const std::optional<double> score = ParseNumber(record.values[score_]);
+    const auto refuse = [&](Rejection reason, const std::string& column, FieldTable::Slot slot) {
+      return Fault{reason, column, record.values[slot].AsText(fault_text_)};
+    };
+    const std::optional<double> score = ValidScore(record.values[score_], ScoreRange());
     if (!score) {
-      unreadable_scores_ += record.values[score_].empty() ? 0 : 1;
-      return Fault{Rejection::kBadScore, columns_->score, record.values[score_]};
+      unreadable_scores_ += record.values[score_].IsMissing() ? 0 : 1;
+      return refuse(Rejection::kBadScore, columns_->score, score_);
     }
     const std::optional<bool> positive = ClassOf(record.values[label_]);
-    if (!positive) return Fault{Rejection::kBadLabel, columns_->label, record.values[label_]};
-    LabeledRow row{.score = *score + 0.0, .positive = *positive};
-    if (weight_ && !record.values[*weight_].empty()) {
-      row.weight = ParseNumber(record.values[*weight_]).value_or(-1);
-      if (row.weight < 0 || row.weight > kMaxAmount) {
-        return Fault{Rejection::kBadWeight, columns_->weight, record.values[*weight_]};
-      }
+    if (!positive) return refuse(Rejection::kBadLabel, columns_->label, label_);
+    LabeledRow row{.score = *score, .positive = *positive};
+    if (weight_) {
+      const std::optional<double> weight = ValidWeight(record.values[*weight_], kMaxFileWeight);
+      if (!weight) return refuse(Rejection::kBadWeight, columns_->weight, *weight_);
+      row.weight = *weight;
     }
     if (amount_) {
-      const double amount = ParseNumber(record.values[*amount_]).value_or(-1);
-      const bool usable = amount >= 0 && amount <= kMaxAmount;
-      row.amount = usable ? amount : 0;
-      missing_amounts_ += usable ? 0 : 1;
+      const std::optional<double> amount = ValidAmount(record.values[*amount_]);
+      row.amount = amount.value_or(0);
+      missing_amounts_ += amount ? 0 : 1;
     }
     rows.Add(row);
     return std::nullopt;
@@ -90,22 +93,28 @@ class RowReader {
   [[nodiscard]] int64_t UnreadableScores() const { return unreadable_scores_; }
 
  private:
-  std::optional<bool> ClassOf(std::string_view text) {
-    if (text.size() == 1 && !columns_->positive && (text[0] == '0' || text[0] == '1') &&
-        labels_seen_.size() > 1)
-      return text[0] == '1';
-    if (const auto known = known_.find(text); known != known_.end()) return known->second;
-    const std::string label = Comparable(text);
-    std::optional<bool> positive = std::ranges::count(classes_.positive, label) > 0;
-    if (!*positive && IsNoValue(label)) {
-      positive.reset();
-    } else if (labels_seen_.size() < kLabelValuesListed) {
-      labels_seen_.insert(Printable(label));
+  // A file has few distinct labels, so each is judged once.
+  std::optional<bool> ClassOf(const FieldValue& value) {
+    TextBuffer buffer;
+    const std::string_view text = value.AsText(buffer);
+    for (const auto& [written, positive] : known_) {
+      // The first byte mostly settles it, without a call to compare the rest.
+      if (written.size() == text.size() && (text.empty() || written[0] == text[0]) &&
+          (text.size() <= 1 || written == text))
+        return positive;
     }
-    unplain_ |= positive == false && !columns_->positive &&
-                std::ranges::count(classes_.negative, label) == 0;
-    if (known_.size() < kLabelValuesListed) known_.emplace(text, positive);
+    const std::optional<bool> positive = ClassOfNew(value, Comparable(text));
+    if (known_.size() < kLabelValuesListed) known_.emplace_back(text, positive);
     return positive;
+  }
+
+  // A label in neither class is negative with --positive. Without, Conclude refuses the file.
+  std::optional<bool> ClassOfNew(const FieldValue& value, const std::string& comparable) {
+    const std::optional<bool> positive = ValidLabel(value, classes_);
+    if (!positive && IsNoValue(comparable)) return std::nullopt;
+    if (labels_seen_.size() < kLabelValuesListed) labels_seen_.insert(Printable(comparable));
+    unplain_ |= !positive && !columns_->positive;
+    return positive.value_or(false);
   }
 
   const Columns* columns_;
@@ -114,8 +123,9 @@ class RowReader {
   std::optional<FieldTable::Slot> weight_;
   std::optional<FieldTable::Slot> amount_;
   SourceSpec classes_;
-  std::map<std::string, std::optional<bool>, std::less<>> known_;  // Label texts, as written.
+  std::vector<std::pair<std::string, std::optional<bool>>> known_;  // Labels as written.
   std::set<std::string> labels_seen_;
+  TextBuffer fault_text_{};
   bool unplain_ = false;
   int64_t unreadable_scores_ = 0;
   int64_t missing_amounts_ = 0;

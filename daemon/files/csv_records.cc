@@ -127,7 +127,7 @@ void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& vis
   Header header = FindHeader(file.Head(), fields);
   CheckColumns(file, header, fields);
 
-  Record record{.values = std::vector<std::string_view>(header.columns.size())};
+  Record record{.values = std::vector<FieldValue>(header.columns.size())};
   CsvParser parser(header.separator, [&](const CsvParser::Row& row) {
     if (row.line <= header.line) return;
     if (Repeats(header, row.cells)) {
@@ -144,7 +144,8 @@ void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& vis
           {row.line, &record, Fault{.value = "it has more or fewer cells than the header"}});
     }
     for (FieldTable::Slot slot = 0; slot < header.columns.size(); ++slot) {
-      if (!header.columns[slot].empty()) record.values[slot] = cells[header.columns[slot][0]];
+      if (!header.columns[slot].empty())
+        record.values[slot].SetText(cells[header.columns[slot][0]]);
     }
     visit({row.line, &record, std::nullopt});
   });

@@ -53,7 +53,10 @@ Respeller::Respeller(std::string file, bool is_csv, const FieldTable& fields,
 void Respeller::Take(const FileRecord& read) {
   if (learned_) return Pass(read);
   Early& early = early_.emplace_back(Early{.line = read.line, .fault = read.fault});
-  if (!read.fault) early.values.assign(read.record->values.begin(), read.record->values.end());
+  if (!read.fault) {
+    early.values.reserve(read.record->values.size());
+    for (const FieldValue& value : read.record->values) early.values.push_back(value.ToString());
+  }
   early_bytes_ += sizeof(Early);
   for (const std::string& value : early.values) early_bytes_ += value.size() + sizeof(std::string);
   for (Column& column : read.fault ? std::span<Column>() : columns_) {
@@ -83,7 +86,10 @@ void Respeller::Finish() {
     }
   }
   for (; !early_.empty(); early_.pop_front()) {
-    const Record record{{early_.front().values.begin(), early_.front().values.end()}};
+    // CSV and JSON have no other types than these two.
+    Record record;
+    for (const std::string& text : early_.front().values)
+      record.values.push_back(text == kNestedText ? FieldValue::Nested() : FieldValue(text));
     Pass({early_.front().line, &record, early_.front().fault});
   }
 }
@@ -91,12 +97,13 @@ void Respeller::Finish() {
 void Respeller::Pass(const FileRecord& read) {
   const Record* record = read.record;
   for (Column& column : read.fault ? std::span<Column>() : columns_) {
-    const std::string_view cell = read.record->values[column.slot];
-    const std::string_view plain = cell.empty() ? cell : Plain(column, cell, read.line);
-    if (plain.data() == cell.data() && plain.size() == cell.size()) [[likely]]
+    const std::string_view* cell = read.record->values[column.slot].IfText();
+    if (cell == nullptr || cell->empty()) continue;
+    const std::string_view plain = Plain(column, *cell, read.line);
+    if (plain.data() == cell->data() && plain.size() == cell->size()) [[likely]]
       continue;
     if (std::exchange(record, &respelled_) != &respelled_) respelled_ = *read.record;
-    respelled_.values[column.slot] = plain;
+    respelled_.values[column.slot].SetText(plain);
   }
   (*visit_)({read.line, record, read.fault});
 }

@@ -98,12 +98,12 @@ void MessageReader::AddKafkaFields(const Message& message, Record& record) {
   for (const FieldTable::Slot slot : kafka_slots_) {
     const FieldPath& path = fields_.Fields()[slot].path;
     if (path.place == FieldPath::Place::kKafkaTimestamp) {
-      kafka_time_text_ =
-          message.time ? std::to_string(message.time->time_since_epoch().count()) : "";
-      record.values[slot] = kafka_time_text_;
+      record.values[slot] = message.time
+                                ? FieldValue::Number(message.time->time_since_epoch().count())
+                                : FieldValue();
     } else {
-      record.values[slot] =
-          path.place == FieldPath::Place::kKafkaKey ? message.key : message.header(path.steps[0]);
+      record.values[slot].SetText(
+          path.place == FieldPath::Place::kKafkaKey ? message.key : message.header(path.steps[0]));
     }
   }
 }

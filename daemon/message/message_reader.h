@@ -41,7 +41,6 @@ class MessageReader {
   std::vector<FieldTable::Slot> kafka_slots_;
   std::unique_ptr<Reader> local_;
   Format format_;
-  std::string kafka_time_text_;
   std::string joined_;
 
   SchemaCache schemas_;

@@ -48,9 +48,9 @@ std::string Describe(const FieldTable& fields, const Record& record, const Decod
   }
   std::string text = fmt::format("  {}, from", fmt::join(parts, " and "));
   for (FieldTable::Slot slot = 0; slot < record.values.size(); ++slot) {
-    if (!record.values[slot].empty())
-      text +=
-          fmt::format(" {}={}", fields.Fields()[slot].path.text, Printable(record.values[slot]));
+    if (!record.values[slot].IsMissing())
+      text += fmt::format(" {}={}", fields.Fields()[slot].path.text,
+                          Printable(record.values[slot].ToString()));
   }
   return text + '\n';
 }
@@ -76,7 +76,7 @@ class Findings {
     for (FieldTable::Slot slot = 0; slot < record.values.size(); ++slot) {
       const FieldTable::Field& field = fields.Fields()[slot];
       if (field.need == FieldTable::Need::kExpected)
-        present_[field.path.text] |= !record.values[slot].empty();
+        present_[field.path.text] |= !record.values[slot].IsMissing();
     }
   }
 

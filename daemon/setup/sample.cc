@@ -13,9 +13,10 @@ constexpr size_t kMaxValueBytes = 200;
 void Add(const FieldTable& fields, const Record& record, RecordSample& sample) {
   for (FieldTable::Slot slot = 0; slot < record.values.size(); ++slot) {
     if (slot == sample.columns.size()) sample.columns.push_back({fields.Fields()[slot].path});
-    const std::string_view value = record.values[slot];
+    const FieldValue& value = record.values[slot];
+    TextBuffer buffer;
     sample.columns[slot].values.emplace_back(
-        value == kNestedValue ? "" : value.substr(0, kMaxValueBytes));
+        value.IsNested() ? "" : value.AsText(buffer).substr(0, kMaxValueBytes));
   }
 }
 

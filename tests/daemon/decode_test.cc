@@ -18,7 +18,7 @@ std::string Extract(const std::string& path, const std::string& json) {
   const std::unique_ptr<Reader> reader = MakeJsonReader(fields);
   Record record;
   const std::optional<Fault> fault = reader->Read(json, record);
-  return std::string(fault ? Name(fault->reason) : record.values[0]);
+  return fault ? std::string(Name(fault->reason)) : record.values[0].ToString();
 }
 
 // As in "score positive", or "bad_score negative", for a topic that carries everything.
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(paths_reach_into_objects_and_arrays) {
   BOOST_CHECK_EQUAL(Extract("/x.y", json), "4");
   BOOST_CHECK_EQUAL(Extract("/p~1q", json), "5");
   BOOST_CHECK_EQUAL(Extract("a.b[2].c", json), "");
-  BOOST_CHECK_EQUAL(Extract("a.b", json), kNestedValue);
+  BOOST_CHECK_EQUAL(Extract("a.b", json), kNestedText);
 }
 
 BOOST_AUTO_TEST_CASE(values_keep_the_text_that_the_producer_wrote) {
