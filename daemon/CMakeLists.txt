@@ -3,7 +3,7 @@ add_library(cutoffd_daemon STATIC ${sources} log.cc signals.cc)
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson
-          OpenSSL::SSL PkgConfig::curl PkgConfig::protobuf simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY} ${rocksdb_LINK_LIBRARIES})
+          OpenSSL::SSL PkgConfig::curl PkgConfig::protobuf simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${rocksdb_LINK_LIBRARIES})
 target_include_directories(cutoffd_daemon SYSTEM
   PRIVATE ${rocksdb_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cutoffd_daemon PRIVATE CUTOFFD_VERSION="${PROJECT_VERSION}")

@@ -35,5 +35,5 @@ if(CUTOFFD_FUZZER)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)
   target_compile_options(fuzzer PRIVATE -ffunction-sections)
   target_link_libraries(fuzzer PRIVATE absl::strings absl::time fmt::fmt PkgConfig::protobuf PkgConfig::yaml
-    simdjson::simdjson spdlog::spdlog ZLIB::ZLIB ${CSV_LIBRARY})
+    simdjson::simdjson spdlog::spdlog ZLIB::ZLIB)
 endif()

@@ -1,7 +1,5 @@
 #include "daemon/files/csv_parser.h"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -10,118 +8,138 @@
 namespace cutoffd {
 namespace {
 
-// A cell is held whole until it ends. One this large has swallowed the rest of the file.
-constexpr size_t kRunawayCellBytes = 16 * kMaxRecordBytes;
+// A row is held whole until it ends. A quote that is open this long has swallowed the file.
+constexpr size_t kMaxPendingBytes = 16 * kMaxRecordBytes;
+
+bool IsLineBreak(char c) { return c == '\n' || c == '\r'; }
 
 }  // namespace
 
-CsvParser::CsvParser(char separator, RowVisitor visit)
-    : parser_(std::make_unique<csv_parser>()), separator_(separator), visit_(std::move(visit)) {
-  csv_init(parser_.get(), CSV_REPALL_NL);
-  csv_set_delim(parser_.get(), separator);
-  csv_set_blk_size(parser_.get(), 64 << 10);
+CsvParser::CsvParser(char separator, RowVisitor visit, OpenQuote open_quote)
+    : separator_(separator), visit_(std::move(visit)), open_quote_(open_quote) {
+  for (const char c : {separator, '\n', '\r'}) ends_cell_[static_cast<uint8_t>(c)] = true;
 }
-
-CsvParser::~CsvParser() { csv_free(parser_.get()); }
 
 bool CsvParser::Feed(std::string_view text) {
-  // libcsv takes a byte at a time. Most lines have no quote, and need only be split.
-  size_t plain_until = 0;
-  for (size_t at = 0; at < text.size();) {
-    if (at >= plain_until) plain_until = std::min(text.find('"', at), text.size());
-    const size_t end = std::min(text.find('\n', at), text.size());
-    const bool whole = between_rows_ && end < plain_until && end - at <= kMaxRecordBytes;
-    if ((!whole || !Split(text.substr(at, end - at))) && !Parse(text.substr(at, end + 1 - at)))
-      return false;
-    at = end + 1;
+  pending_ += text;
+  if (pending_.size() < retry_bytes_) return true;
+  TakeRows();
+  if (pending_.size() > kMaxPendingBytes) {
+    if (in_quotes_) return false;
+    // Only enough stays to find where the row ends.
+    pending_ = pending_.ends_with('\r') ? '\r' : ' ';
+    lost_start_ = true;
   }
-  return true;
-}
-
-bool CsvParser::Parse(std::string_view line) {
-  const bool ended = line.ends_with('\n');
-  if (std::exchange(between_rows_, false) || !first_line_.empty()) first_line_ += line;
-  const size_t parsed = csv_parse(parser_.get(), line.data(), line.size(), EndCell, EndRow, this);
-  if (failure_) std::rethrow_exception(failure_);
-  between_rows_ = between_rows_ && ended;
-
-  // After a cell such as `"Best" Shop`, libcsv would take the rows up to the next quote for more of
-  // it. But quotes that pair off leave none open, so they are only text.
-  if (ended && !between_rows_ && !first_line_.empty() &&
-      std::ranges::count(first_line_, '"') % 2 == 0 &&
-      Split(std::string_view(first_line_).substr(0, first_line_.size() - 1))) {
-    csv_fini(parser_.get(), nullptr, nullptr, nullptr);
-    text_.clear();
-    ends_.clear();
-    between_rows_ = true;
-  }
-  if (ended || first_line_.size() > kMaxRecordBytes) first_line_.clear();
-  return parsed == line.size() && csv_get_buffer_size(parser_.get()) <= kRunawayCellBytes;
-}
-
-bool CsvParser::Split(std::string_view line) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  cells_.clear();
-  size_t bytes = 0;
-  const char* start = line.begin();
-  for (const char* at = start;; ++at) {
-    if (at != line.end() && *at != separator_) [[likely]] {
-      if (*at == '\r') return false;
-      continue;
-    }
-    std::string_view cell(start, at);
-    while (!cell.empty() && (cell.front() == ' ' || cell.front() == '\t')) cell.remove_prefix(1);
-    while (!cell.empty() && (cell.back() == ' ' || cell.back() == '\t')) cell.remove_suffix(1);
-    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"')
-      cell = cell.substr(1, cell.size() - 2);
-    bytes += cells_.emplace_back(cell).size();
-    if (at == line.end()) break;
-    start = at + 1;
-  }
-  if (bytes > 0) visit_({line_, cells_});
-  ++line_;
+  // An unfinished row is split again from its start. Waiting until it has doubled keeps that
+  // linear.
+  retry_bytes_ = std::min(2 * pending_.size(), kMaxPendingBytes);
   return true;
 }
 
 bool CsvParser::Finish() {
-  csv_set_opts(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
-  const bool closed = csv_fini(parser_.get(), EndCell, EndRow, this) == 0;
-  if (failure_) std::rethrow_exception(failure_);
-  return closed;
+  at_end_of_file_ = true;
+  TakeRows();
+  return pending_.empty();
 }
 
-void CsvParser::EndCell(void* data, size_t size, void* self) {
-  auto& parser = *static_cast<CsvParser*>(self);
-  parser.too_large_ |= parser.text_.size() + parser.ends_.size() + size > kMaxRecordBytes;
-  if (parser.too_large_) return;
-  parser.text_.append(static_cast<const char*>(data), size);
-  parser.ends_.push_back(parser.text_.size());
+void CsvParser::TakeRows() {
+  // A line feed past the end stops every scan, so that none need test for the end as well.
+  pending_.push_back('\n');
+  end_ = &pending_.back();
+  // Cells point into it, so it must not move as it grows.
+  unescaped_.reserve(pending_.size());
+  in_quotes_ = false;
+  const char* start = pending_.data();
+  while (start != end_) {
+    const char* next = TakeRow(start);
+    if (next == nullptr) break;
+    start = next;
+  }
+  const auto taken = static_cast<size_t>(start - pending_.data());
+  pending_.pop_back();
+  pending_.erase(0, taken);
 }
 
-void CsvParser::EndRow(int terminator, void* self) {
-  auto& parser = *static_cast<CsvParser*>(self);
-  const std::string_view text = parser.text_;
-  if ((!text.empty() || parser.too_large_) && !parser.failure_) {
-    parser.cells_.clear();
-    size_t start = 0;
-    for (const size_t end : parser.ends_) {
-      parser.cells_.push_back(text.substr(start, end - start));
-      start = end;
-    }
-    // An exception must not pass through libcsv.
-    try {
-      parser.visit_({parser.line_, parser.cells_, parser.too_large_});
-    } catch (...) {
-      parser.failure_ = std::current_exception();
+inline const char* CsvParser::SkipPadding(const char* at) const {
+  while (IsPadding(*at)) ++at;
+  return at;
+}
+
+inline void CsvParser::AddCell(std::string_view cell, RowState& row) {
+  row.cell_bytes += cell.size();
+  row.too_large |= row.cell_bytes + cells_.size() > kMaxRecordBytes;
+  if (!row.too_large) cells_.emplace_back(cell.data(), cell.size());
+}
+
+inline const char* CsvParser::TakePlainCell(const char* start, RowState& row) {
+  const char* end = start;
+  while (!EndsCell(*end)) ++end;
+  std::string_view cell(start, end);
+  while (!cell.empty() && IsPadding(cell.back())) cell.remove_suffix(1);
+  AddCell(row.quotes_are_text && cell == R"("")" ? std::string_view() : cell, row);
+  return end;
+}
+
+const char* CsvParser::TakeRow(const char* start) {
+  cells_.clear();
+  unescaped_.clear();
+  RowState row{.too_large = lost_start_};
+  const char* at = start;
+  for (;; ++at) {
+    at = SkipPadding(at);
+    at = *at == '"' && !row.quotes_are_text ? TakeQuotedCell(at, row) : TakePlainCell(at, row);
+    if (at == nullptr) return nullptr;
+    if (*at != separator_) break;
+  }
+  const char* line_end = at[0] == '\r' && at[1] == '\n' ? at + 1 : at;
+  if (line_end == end_ && !at_end_of_file_) return nullptr;
+
+  if (row.cell_bytes > 0 || row.too_large)
+    visit_({line_, cells_, {start, at}, row.spans_lines, row.too_large});
+  line_ += 1 + row.line_feeds;
+  lost_start_ = false;
+  return std::min(line_end + 1, end_);
+}
+
+const char* CsvParser::TakeQuotedCell(const char* quote, RowState& row) {
+  bool has_escapes = false;
+  bool paired_off = false;
+  bool spans_lines = false;
+  for (const char* at = quote + 1; at != end_ || at_end_of_file_; ++at) {
+    if (*at == '"') {
+      if (const char* end = SkipPadding(at + 1); EndsCell(*end)) {
+        const std::string_view cell(quote + 1, at);
+        AddCell(has_escapes ? Unescape(cell) : cell, row);
+        row.spans_lines |= spans_lines;
+        return end;
+      }
+      if (at[1] == '"') {
+        has_escapes = true;
+        ++at;
+      } else {
+        paired_off = !paired_off;
+      }
+    } else if (IsLineBreak(*at)) {
+      if (!spans_lines && (paired_off || open_quote_ == OpenQuote::kIsText)) {
+        row.quotes_are_text = true;
+        return TakePlainCell(quote, row);
+      }
+      if (at == end_) break;
+      spans_lines = true;
+      row.line_feeds += static_cast<int>(*at == '\n');
     }
   }
-  const bool rest_of_crlf = parser.after_return_ && terminator == '\n' && parser.ends_.empty();
-  parser.line_ += (rest_of_crlf ? 0 : 1) + std::ranges::count(text, '\n');
-  parser.after_return_ = terminator == '\r';
-  parser.between_rows_ = terminator == '\n';
-  parser.text_.clear();
-  parser.ends_.clear();
-  parser.too_large_ = false;
+  in_quotes_ = true;
+  return nullptr;
+}
+
+std::string_view CsvParser::Unescape(std::string_view cell) {
+  const size_t start = unescaped_.size();
+  for (size_t at = 0; at < cell.size(); ++at) {
+    unescaped_.push_back(cell[at]);
+    if (cell.substr(at, 2) == R"("")") ++at;
+  }
+  return std::string_view(unescaped_).substr(start);
 }
 
 }  // namespace cutoffd

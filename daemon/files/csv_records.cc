@@ -7,7 +7,9 @@
 #include "core/base/error.h"
 #include "daemon/decode/reader.h"
 #include "daemon/files/csv_parser.h"
+#include "daemon/files/number_spelling.h"
 #include "daemon/files/record_file.h"
+#include "daemon/files/spelling.h"
 #include "daemon/log.h"
 #include "daemon/text/printable.h"
 
@@ -64,6 +66,13 @@ bool Repeats(const Header& header, std::span<const std::string_view> cells) {
          std::is_permutation(cells.begin(), cells.end(), header.names.begin());
 }
 
+std::span<const std::string_view> WithoutTrailingBlanks(std::span<const std::string_view> cells,
+                                                        const Header& header) {
+  while (cells.size() > header.names.size() && cells.back().empty())
+    cells = cells.first(cells.size() - 1);
+  return cells;
+}
+
 // The row, under the separator, that names the most fields.
 Header FindHeader(std::string_view head, const FieldTable& fields) {
   Header best;
@@ -99,6 +108,47 @@ void CheckColumns(const InputFile& file, const Header& header, const FieldTable&
   }
 }
 
+// Whether the cells fit the header, with numbers and times where those are read.
+bool LooksLikeRecord(std::span<const std::string_view> cells, const Header& header,
+                     const FieldTable& fields) {
+  cells = WithoutTrailingBlanks(cells, header);
+  if (cells.size() != header.names.size()) return false;
+  for (FieldTable::Slot slot = 0; slot < header.columns.size(); ++slot) {
+    if (header.columns[slot].empty()) continue;
+    const std::string_view cell = cells[header.columns[slot][0]];
+    const FieldTable::Kind kind = fields.Fields()[slot].kind;
+    if (IsNoValue(cell)) continue;
+    if (kind == FieldTable::Kind::kNumber && !NumberIn(cell)) return false;
+    if (kind == FieldTable::Kind::kTime && std::ranges::none_of(cell, absl::ascii_isdigit))
+      return false;
+  }
+  return true;
+}
+
+// Two stray quotes, as in `"Big sale` and `TV 55"`, make one valid cell of all the rows between
+// them. What gives that away is that its lines are records when read one by one.
+void CheckNoRowIsSwallowed(const InputFile& file, const CsvParser::Row& row, const Header& header,
+                           const FieldTable& fields) {
+  // A sample of a file loses nothing that counts, and has no known fields to judge by.
+  if (std::ranges::count(fields.Fields(), FieldTable::Need::kRequired, &FieldTable::Field::need) ==
+      0)
+    return;
+  int rows = 0;
+  CsvParser lines(
+      header.separator,
+      [&](const CsvParser::Row& line) {
+        const bool is_header = row.line == header.line && line.line == 1;
+        if (is_header || LooksLikeRecord(line.cells, header, fields)) ++rows;
+      },
+      CsvParser::OpenQuote::kIsText);
+  std::ignore = lines.Feed(row.text) && lines.Finish();
+  if (rows < 2) return;
+  throw std::runtime_error(
+      fmt::format("{}:{}: a quote opens here and takes in the rows up to line {}; if it is only "
+                  "text, double it and put its cell in quotes",
+                  file.Name(), row.line, row.line + lines.Line() - 2));
+}
+
 }  // namespace
 
 std::vector<FieldPath> ListColumns(const InputFile& file) {
@@ -129,15 +179,14 @@ void ReadCsv(InputFile& file, const FieldTable& fields, const RecordVisitor& vis
 
   Record record{.values = std::vector<FieldValue>(header.columns.size())};
   CsvParser parser(header.separator, [&](const CsvParser::Row& row) {
+    if (row.spans_lines && row.line >= header.line)
+      CheckNoRowIsSwallowed(file, row, header, fields);
     if (row.line <= header.line) return;
     if (Repeats(header, row.cells)) {
       header = HeaderOf(header.separator, row, fields);
       return;
     }
-    std::span<const std::string_view> cells = row.cells;
-    while (cells.size() > header.names.size() && cells.back().empty()) {
-      cells = cells.first(cells.size() - 1);
-    }
+    const std::span<const std::string_view> cells = WithoutTrailingBlanks(row.cells, header);
     if (row.too_large) return visit({row.line, &record, kTooLarge});
     if (cells.size() != header.names.size()) {
       return visit(

@@ -93,6 +93,7 @@ CLEAN = "id,timestamp,score,label\n1,2023-11-01,0.9,1\n2,2023-11-02,0.3,1\n3,202
         .replace("9,1,shop", '9,1,"Best" Shop')
         .replace("0,shop", '0,Cafe "Roma"')
         .replace("0.9", '"0.9"'),
+        CLEAN.replace("\n1,", '\n"a, b, c, d\ne",'),
         CLEAN.replace("\n1,", "\nq7ZkE+xA,"),
     ],
 )
@@ -119,6 +120,11 @@ def test_a_cell_that_is_no_number_or_date_does_not_change_how_the_others_are_rea
     [
         (CLEAN.replace("score", "p").encode(), 2, "no column 'score'; its columns are id, time"),
         (CLEAN.replace("0.3", '"0.3').encode(), 1, ":3: a quote opens here and is never closed"),
+        (
+            CLEAN.replace("\n1,", '\n"1,').replace("\n3,", '\n3",').encode(),
+            1,
+            ":2: a quote opens here and takes in the rows up to line 4",
+        ),
         (gzip.compress(CLEAN.encode())[:-12], 1, "the gzip data is cut off"),
         (b'[{"id": 1}]', 2, "is a JSON array"),
         (b"id,timestamp,score\na,03/04/2026,0.5\n", 2, "whether the day or the month comes first"),
@@ -127,7 +133,18 @@ def test_a_cell_that_is_no_number_or_date_does_not_change_how_the_others_are_rea
         (b"id,timestamp,score\n4.00001E+15,2026-03-04,0.5\n", 2, "dropped most of its digits"),
         (b"id,timestamp,score\na,1.79686E+12,0.5\n", 2, "dropped most of its digits"),
     ],
-    ids=["column", "quote", "gzip", "array", "day", "year", "number", "rounded id", "rounded time"],
+    ids=[
+        "column",
+        "quote",
+        "stray quotes",
+        "gzip",
+        "array",
+        "day",
+        "year",
+        "number",
+        "rounded id",
+        "rounded time",
+    ],
 )
 def test_an_unusable_file_is_an_error_that_names_the_cause(
     replay, tmp_path, content, status, message
