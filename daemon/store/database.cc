@@ -11,33 +11,9 @@
 
 #include <fstream>
 #include <limits>
-#include <stdexcept>
-
-#include "daemon/store/disk_full.h"
 
 namespace cutoffd {
 namespace {
-
-void Check(const rocksdb::Status& status, std::string_view operation, const std::string& object) {
-  if (status.ok()) [[likely]]
-    return;
-  const std::string message = fmt::format("cannot {} {}: {}", operation, object, status.ToString());
-  const auto says = [&](int error) {
-    return message.find(std::generic_category().message(error)) != std::string::npos;
-  };
-  if (status.IsNoSpace() || says(ENOSPC) || says(EDQUOT) || says(EFBIG)) throw DiskFull(message);
-  if (message.find("/LOCK: ") != std::string::npos && !says(EACCES) && !says(EROFS)) {
-    throw std::runtime_error(
-        fmt::format("{} is locked by another cutoffd; give each its own `state.dir`", object));
-  }
-  if (!status.IsCorruption() && !status.IsPathNotFound() && !status.IsInvalidArgument() &&
-      !says(ENOENT))
-    throw std::runtime_error(message);
-  throw std::runtime_error(
-      message +
-      ". The state is damaged. Move its folder away; then put a backup in its place with `cutoffd "
-      "restore`, or start afresh from what Kafka still has");
-}
 
 class Append final : public rocksdb::MergeOperator {
  public:
@@ -70,6 +46,10 @@ class NoLog final : public rocksdb::Logger {
 // beside it has its name and its size at a checkpoint. A crash may leave the note old or empty.
 constexpr std::string_view kManifestNote = "WHOLE";
 
+// State must move both ways between Debian 12's RocksDB 7.8 and Debian 13's 9.10. Left to itself,
+// 9.10 writes format 6, which 7.8 cannot read.
+constexpr uint32_t kTableFormat = 5;
+
 rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
   rocksdb::ColumnFamilyOptions options;
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
@@ -77,6 +57,7 @@ rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
   options.level0_file_num_compaction_trigger = 10;
   options.compression = rocksdb::kNoCompression;
   rocksdb::BlockBasedTableOptions blocks;
+  blocks.format_version = kTableFormat;
   blocks.no_block_cache = true;
   blocks.checksum = rocksdb::kXXH3;
   if (name == rocksdb::kDefaultColumnFamilyName) {
@@ -104,13 +85,14 @@ std::filesystem::path Incoming(const std::filesystem::path& dir) { return dir / 
 }  // namespace
 
 void WriteDurably(const std::filesystem::path& file, std::string_view text) {
-  rocksdb::Env* disk = rocksdb::Env::Default();
+  const WatchedDisk disk;
+  rocksdb::Env* env = disk.GetEnv();
   const std::string draft = file.string() + ".new";
-  Check(rocksdb::WriteStringToFile(disk, text, draft, /*should_sync=*/true), "write", draft);
-  Check(disk->RenameFile(draft, file), "write", file);
+  disk.Check(rocksdb::WriteStringToFile(env, text, draft, /*should_sync=*/true), "write", draft);
+  disk.Check(env->RenameFile(draft, file), "write", file);
   std::unique_ptr<rocksdb::Directory> folder;
-  Check(disk->NewDirectory(file.parent_path(), &folder), "write", file);
-  Check(folder->Fsync(), "write", file);
+  disk.Check(env->NewDirectory(file.parent_path(), &folder), "write", file);
+  disk.Check(folder->Fsync(), "write", file);
 }
 
 void CheckManifestIsWhole(const std::filesystem::path& dir) {
@@ -119,23 +101,24 @@ void CheckManifestIsWhole(const std::filesystem::path& dir) {
   std::ifstream(dir / kManifestNote) >> name >> whole;
   std::error_code replaced;
   if (std::filesystem::file_size(dir / name, replaced) < whole)
-    Check(rocksdb::Status::Corruption(name, "it is cut short"), "open", dir);
+    WatchedDisk().Check(rocksdb::Status::Corruption(name, "it is cut short"), "open", dir);
 }
 
 SortedFile::SortedFile(Database& database, Table* table)
-    : table_(table),
+    : disk_(&database.disk_),
+      table_(table),
       path_(Incoming(database.dir_) / fmt::format("{}.sst", ++database.files_written_)),
       // The last argument keeps the file in the page cache, for the lookups that follow.
       writer_(std::make_unique<rocksdb::SstFileWriter>(
           rocksdb::EnvOptions(), database.db_->GetOptions(table), table, false)) {
-  Check(writer_->Open(path_), "create", path_);
+  disk_->Check(writer_->Open(path_), "create", path_);
 }
 
 SortedFile::SortedFile(SortedFile&&) noexcept = default;
 SortedFile::~SortedFile() = default;
 
 void SortedFile::Put(std::string_view key, std::string_view value) {
-  Check(writer_->Put(key, value), "write", path_);
+  disk_->Check(writer_->Put(key, value), "write", path_);
 }
 
 void SortedFile::Apply(std::string_view key, const StateChange& change) {
@@ -144,17 +127,18 @@ void SortedFile::Apply(std::string_view key, const StateChange& change) {
       Put(key, change.bytes);
       break;
     case StateChange::Kind::kAppend:
-      Check(writer_->Merge(key, change.bytes), "write", path_);
+      disk_->Check(writer_->Merge(key, change.bytes), "write", path_);
       break;
     case StateChange::Kind::kErase:
-      Check(writer_->Delete(key), "write", path_);
+      disk_->Check(writer_->Delete(key), "write", path_);
       break;
   }
 }
 
-Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* disk) : dir_(dir) {
+Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* disk)
+    : dir_(dir), disk_(disk) {
   rocksdb::DBOptions options;
-  if (disk != nullptr) options.env = disk;
+  options.env = disk_.GetEnv();
   options.db_host_id.clear();
   options.create_if_missing = create;
   options.info_log = std::make_shared<NoLog>();
@@ -168,16 +152,16 @@ Database::Database(const std::filesystem::path& dir, bool create, rocksdb::Env* 
   CheckManifestIsWhole(dir);
   std::vector<std::string> names{rocksdb::kDefaultColumnFamilyName};
   if (!create || std::filesystem::exists(dir / "CURRENT")) {
-    Check(rocksdb::DB::ListColumnFamilies(options, dir, &names), "open", dir);
+    disk_.Check(rocksdb::DB::ListColumnFamilies(options, dir, &names), "open", dir);
   }
   for (const auto& folder : {dir, Incoming(dir)})
-    Check(options.env->CreateDirIfMissing(folder), "create", folder);
+    disk_.Check(options.env->CreateDirIfMissing(folder), "create", folder);
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   descriptors.reserve(names.size());
   for (const std::string& name : names) descriptors.emplace_back(name, TableOptions(name));
   std::vector<Table*> handles;
   rocksdb::DB* db = nullptr;
-  Check(rocksdb::DB::Open(options, dir, descriptors, &handles, &db), "open", dir);
+  disk_.Check(rocksdb::DB::Open(options, dir, descriptors, &handles, &db), "open", dir);
   db_.reset(db);
   for (Table* handle : handles) tables_[handle->GetName()] = handle;
 
@@ -202,27 +186,28 @@ std::vector<std::string> Database::LedgerTableNames() const {
 
 Table* Database::OpenTable(const std::string& name) const {
   const auto found = tables_.find(name);
-  if (found == tables_.end()) Check(rocksdb::Status::Corruption("no table", name), "open", dir_);
+  if (found == tables_.end())
+    disk_.Check(rocksdb::Status::Corruption("no table", name), "open", dir_);
   return found->second;
 }
 
 Table* Database::CreateTable(const std::string& name) {
   Table* table = nullptr;
-  Check(db_->CreateColumnFamily(TableOptions(name), name, &table), "add a table to", dir_);
+  disk_.Check(db_->CreateColumnFamily(TableOptions(name), name, &table), "add a table to", dir_);
   return tables_[name] = table;
 }
 
 void Database::DropTable(const std::string& name) {
   Table* table = OpenTable(name);
-  Check(db_->DropColumnFamily(table), "drop a table of", dir_);
+  disk_.Check(db_->DropColumnFamily(table), "drop a table of", dir_);
   tables_.erase(name);
-  Check(db_->DestroyColumnFamilyHandle(table), "drop a table of", dir_);
+  disk_.Check(db_->DestroyColumnFamilyHandle(table), "drop a table of", dir_);
 }
 
 void Database::Ingest(std::span<SortedFile> files) {
   std::vector<rocksdb::IngestExternalFileArg> arguments;
   for (const SortedFile& file : files) {
-    Check(file.writer_->Finish(), "write", file.path_);
+    disk_.Check(file.writer_->Finish(), "write", file.path_);
     auto& argument = arguments.emplace_back();
     argument.column_family = file.table_;
     argument.external_files = {file.path_};
@@ -232,18 +217,19 @@ void Database::Ingest(std::span<SortedFile> files) {
   // While a snapshot exists, every file gets a sequence number, overlapping or not. That keeps a
   // table's files in the order in which they were written.
   const rocksdb::ManagedSnapshot snapshot(db_.get());
-  Check(db_->IngestExternalFiles(arguments), "write a checkpoint to", dir_);
+  disk_.Check(db_->IngestExternalFiles(arguments), "write a checkpoint to", dir_);
 }
 
 void Database::NoteManifest() {
   std::vector<std::string> files;
   uint64_t whole = 0;
-  Check(db_->GetLiveFiles(files, &whole, /*flush_memtable=*/false), "list", dir_);
+  disk_.Check(db_->GetLiveFiles(files, &whole, /*flush_memtable=*/false), "list", dir_);
   for (const std::string& file : files) {
     if (!file.starts_with("/MANIFEST")) continue;
-    Check(rocksdb::WriteStringToFile(db_->GetEnv(), fmt::format("{} {}\n", file.substr(1), whole),
-                                     dir_ / kManifestNote),
-          "write a note to", dir_);
+    disk_.Check(
+        rocksdb::WriteStringToFile(db_->GetEnv(), fmt::format("{} {}\n", file.substr(1), whole),
+                                   dir_ / kManifestNote),
+        "write a note to", dir_);
   }
 }
 
@@ -261,7 +247,7 @@ void Database::Read(Table* table, std::span<const std::string_view> keys,
                   statuses.data(), /*sorted_input=*/true);
     for (size_t i = 0; i < count; ++i) {
       if (statuses[i].IsNotFound()) continue;
-      Check(statuses[i], "read", dir_.native());
+      disk_.Check(statuses[i], "read", dir_.native());
       found(first + i, values[i].ToStringView());
       values[i].Reset();
     }
@@ -275,12 +261,12 @@ void Database::Scan(Table* table, std::string_view prefix, const Visitor& visit)
   for (it->Seek(prefix); it->Valid() && it->key().starts_with(prefix); it->Next()) {
     visit(it->key().ToStringView(), it->value().ToStringView());
   }
-  Check(it->status(), "read", dir_);
+  disk_.Check(it->status(), "read", dir_);
 }
 
 uint64_t Database::CountKeys(Table* table) const {
   rocksdb::TablePropertiesCollection files;
-  Check(db_->GetPropertiesOfAllTables(table, &files), "read", dir_);
+  disk_.Check(db_->GetPropertiesOfAllTables(table, &files), "read", dir_);
   uint64_t keys = 0;
   for (const auto& [name, properties] : files) keys += properties->num_entries;
   return keys;
@@ -295,14 +281,14 @@ bool Database::Compact(Table* table) {
   options.allow_write_stall = true;
   const rocksdb::Status status = db_->CompactRange(options, table, nullptr, nullptr);
   if (status.IsIncomplete()) return false;
-  Check(status, "compact", dir_);
+  disk_.Check(status, "compact", dir_);
   return true;
 }
 
 void Database::Verify() const {
   rocksdb::ReadOptions options;
   options.readahead_size = 1 << 20;
-  Check(db_->VerifyChecksum(options), "verify", dir_);
+  disk_.Check(db_->VerifyChecksum(options), "verify", dir_);
 }
 
 void Database::StopCompactions() { db_->DisableManualCompaction(); }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/state/records.h"
+#include "daemon/store/watched_disk.h"
 
 namespace rocksdb {
 class ColumnFamilyHandle;
@@ -36,6 +37,7 @@ using Table = rocksdb::ColumnFamilyHandle;
 class Database;
 
 // A file on its way into a table. Keys must be given in ascending order, and there must be one.
+// It must not outlive its Database.
 class SortedFile {
  public:
   SortedFile(Database& database, Table* table);
@@ -49,6 +51,7 @@ class SortedFile {
  private:
   friend class Database;
 
+  const WatchedDisk* disk_;
   Table* table_;
   std::string path_;
   std::unique_ptr<rocksdb::SstFileWriter> writer_;
@@ -97,6 +100,7 @@ class Database {
   friend class SortedFile;
 
   std::filesystem::path dir_;
+  WatchedDisk disk_;
   std::unique_ptr<rocksdb::DB> db_;
   std::map<std::string, Table*> tables_;
   std::atomic<uint64_t> files_written_ = 0;
