@@ -7,7 +7,6 @@
 
 #include "config/read.h"
 #include "config/section.h"
-#include "config/small_file.h"
 #include "config/values.h"
 #include "config/yaml.h"
 
@@ -117,8 +116,7 @@ Settings ReadSettings(const config::Node& root) {
   return settings;
 }
 
-Settings LoadSettings(const std::string& file) {
-  std::string text = ReadSmallFile(file);
+Settings ParseSettings(std::string text, const std::string& file) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return ReadSettings(config::ParseYaml(text, file));
 }

@@ -8,7 +8,7 @@
 namespace cutoffd {
 
 // These two throw a UsageError that names the file, the line and the cause.
-[[nodiscard]] Settings LoadSettings(const std::string& file);
+[[nodiscard]] Settings ParseSettings(std::string text, const std::string& file);
 
 [[nodiscard]] Settings ReadSettings(const config::Node& root);
 

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
-add_library(cutoffd_daemon STATIC ${sources} log.cc signals.cc)
+add_library(cutoffd_daemon STATIC ${sources} log.cc signals.cc small_file.cc)
 target_link_libraries(cutoffd_daemon
   PUBLIC cutoffd_config fmt::fmt PkgConfig::rdkafka Threads::Threads
   PRIVATE absl::strings Boost::headers CLI11::CLI11 PkgConfig::prometheus PkgConfig::rapidjson

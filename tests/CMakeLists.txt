@@ -29,7 +29,7 @@ endif()
 # Of only the code that reads input, since an instrumented build of all would take long.
 file(GLOB fuzzed ../config/*.cc ../core/base/*.cc ../core/model/bins.cc ../core/model/event.cc
   ../core/stats/cuts.cc ../core/stats/limits.cc ../daemon/decode/*.cc ../daemon/files/csv_*.cc ../daemon/files/gzip_file.cc
-  ../daemon/files/record_file.cc ../daemon/files/*spelling.cc ../daemon/log.cc ../daemon/text/printable.cc)
+  ../daemon/files/record_file.cc ../daemon/files/*spelling.cc ../daemon/log.cc ../daemon/small_file.cc ../daemon/text/printable.cc)
 if(CUTOFFD_FUZZER)
   add_executable(fuzzer fuzz/fuzzer.cc fuzz/targets.cc ${fuzzed})
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)

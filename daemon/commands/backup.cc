@@ -1,7 +1,7 @@
-#include "config/load.h"
 #include "core/base/error.h"
 #include "daemon/commands/commands.h"
 #include "daemon/log.h"
+#include "daemon/settings_file.h"
 #include "daemon/store/copy.h"
 
 namespace cutoffd {

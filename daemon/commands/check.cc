@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "config/load.h"
 #include "core/base/error.h"
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/http/access.h"
 #include "daemon/kafka/source.h"
 #include "daemon/log.h"
+#include "daemon/settings_file.h"
 #include "daemon/setup/preview.h"
 
 namespace cutoffd {

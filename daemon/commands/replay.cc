@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "config/load.h"
 #include "core/base/error.h"
 #include "daemon/clocks.h"
 #include "daemon/commands/arguments.h"
@@ -11,6 +10,7 @@
 #include "daemon/export/report_text.h"
 #include "daemon/log.h"
 #include "daemon/replay/pictures.h"
+#include "daemon/settings_file.h"
 #include "daemon/signals.h"
 
 namespace cutoffd {

@@ -1,11 +1,11 @@
 #include <sys/resource.h>
 
-#include "config/load.h"
 #include "core/base/error.h"
 #include "daemon/commands/commands.h"
 #include "daemon/kafka/source.h"
 #include "daemon/log.h"
 #include "daemon/service/service.h"
+#include "daemon/settings_file.h"
 #include "daemon/signals.h"
 #include "daemon/store/unfinished.h"
 

@@ -11,9 +11,9 @@
 #include <optional>
 #include <set>
 
-#include "config/small_file.h"
 #include "core/base/error.h"
 #include "daemon/log.h"
+#include "daemon/small_file.h"
 #include "daemon/text/printable.h"
 
 namespace cutoffd {

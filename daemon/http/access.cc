@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
-#include "config/small_file.h"
 #include "core/base/comparable.h"
 #include "core/base/error.h"
+#include "daemon/small_file.h"
 
 namespace cutoffd::http {
 namespace {

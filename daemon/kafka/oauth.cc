@@ -7,9 +7,9 @@
 #include <array>
 #include <set>
 
-#include "config/small_file.h"
 #include "daemon/clocks.h"
 #include "daemon/log.h"
+#include "daemon/small_file.h"
 
 namespace cutoffd::kafka {
 namespace {

@@ -4,10 +4,10 @@
 #include <thread>
 #include <utility>
 
-#include "config/small_file.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/protobuf.h"
+#include "daemon/small_file.h"
 
 namespace cutoffd {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "config/small_file.h"
+#include "daemon/small_file.h"
 
 namespace cutoffd {
 namespace {

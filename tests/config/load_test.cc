@@ -9,6 +9,7 @@
 
 #include "config/yaml.h"
 #include "core/base/error.h"
+#include "daemon/settings_file.h"
 #include "tests/support/rig.h"
 
 namespace cutoffd::test {

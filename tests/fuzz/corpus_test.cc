@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "config/small_file.h"
+#include "daemon/small_file.h"
 #include "tests/fuzz/targets.h"
 
 BOOST_AUTO_TEST_SUITE(corpus_test)

@@ -1,4 +1,4 @@
-#include "config/small_file.h"
+#include "daemon/small_file.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
