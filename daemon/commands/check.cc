@@ -4,7 +4,7 @@
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/commands.h"
 #include "daemon/http/access.h"
-#include "daemon/kafka/source.h"
+#include "daemon/kafka/consumer.h"
 #include "daemon/log.h"
 #include "daemon/settings_file.h"
 #include "daemon/setup/preview.h"
@@ -13,7 +13,7 @@ namespace cutoffd {
 
 void CheckCommand(const CheckOptions& options) {
   const Settings settings = LoadSettings(options.config);
-  if (settings.kafka) kafka::Source::Check(settings);
+  if (settings.kafka) kafka::Consumer::Check(settings);
   try {
     std::ignore = http::Access(settings.access);
   } catch (const UsageError& error) {

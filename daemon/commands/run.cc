@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "daemon/commands/commands.h"
-#include "daemon/kafka/source.h"
+#include "daemon/kafka/consumer.h"
 #include "daemon/log.h"
 #include "daemon/service/service.h"
 #include "daemon/settings_file.h"
@@ -40,7 +40,7 @@ void RunCommand(const std::string& config) {
                       "starts it afresh",
                       settings.state->dir, *monitor));
     }
-    kafka::Source::Check(settings);
+    kafka::Consumer::Check(settings);
     return settings;
   });
   service.Run();

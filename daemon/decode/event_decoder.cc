@@ -41,12 +41,12 @@ Roles Roles::OfTopic(const MonitorSettings& monitor, const std::string& topic) {
   return roles;
 }
 
-bool EventDecoder::Test::Holds(const Record& record) const {
+bool EventDecoder::FieldCondition::Holds(const Record& record) const {
   return IsAmong(field.In(record), values);
 }
 
-bool EventDecoder::Stream::Admits(const Record& record) const {
-  return std::ranges::all_of(where, [&](const Test& test) { return test.Holds(record); });
+bool EventDecoder::StreamFields::Admits(const Record& record) const {
+  return std::ranges::all_of(where, [&](const FieldCondition& test) { return test.Holds(record); });
 }
 
 EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, Origin origin,
@@ -56,8 +56,8 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
     return Field{fields.Add(path, need, kind), path.text};
   };
   const auto stream = [&](const StreamSettings& settings, Need need, Need timestamp) {
-    Stream made{.id = field(settings.id, need, Kind::kId),
-                .timestamp = field(settings.timestamp, timestamp, Kind::kTime)};
+    StreamFields made{.id = field(settings.id, need, Kind::kId),
+                      .timestamp = field(settings.timestamp, timestamp, Kind::kTime)};
     for (const auto& [path, values] : settings.where) {
       made.where.push_back({field(path, need), values});
     }
@@ -66,11 +66,11 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
 
   if (roles.scores) {
     const ScoreSettings& settings = monitor.scores;
-    Scores& scores =
-        scores_.emplace(Scores{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
-                               .score = field(settings.score, Need::kRequired, Kind::kNumber),
-                               .blocked_from = settings.blocked_from,
-                               .range = {settings.lowest, settings.highest}});
+    ScoreFields& scores = scores_.emplace(
+        ScoreFields{.stream = stream(settings.stream, Need::kRequired, Need::kRequired),
+                    .score = field(settings.score, Need::kRequired, Kind::kNumber),
+                    .blocked_from = settings.blocked_from,
+                    .range = {settings.lowest, settings.highest}});
     if (settings.amount) scores.amount = field(*settings.amount, Need::kExpected, Kind::kNumber);
     if (settings.weight)
       scores.weight = field(*settings.weight, Need::kExpected, Kind::kOptionalNumber);
@@ -85,21 +85,21 @@ EventDecoder::EventDecoder(const MonitorSettings& monitor, const Roles& roles, O
         scores.threshold_fields.push_back({threshold, field(*path, Need::kExpected, kind)});
     }
     if (const auto& when = settings.blocked_when) {
-      scores.blocked_when = Test{field(when->field, Need::kRequired), when->values};
+      scores.blocked_when = FieldCondition{field(when->field, Need::kRequired), when->values};
     }
   }
   const Need need = roles.scores ? Need::kExpected : Need::kRequired;
   for (const size_t place : roles.sources) {
     const SourceSettings& settings = monitor.sources[place];
     const bool renamed = settings.stream.timestamp.text != StreamSettings().timestamp.text;
-    Source& source = sources_.emplace_back(
-        Source{.stream = stream(settings.stream, need, renamed ? Need::kExpected : Need::kOptional),
-               .every_record_positive = settings.every_record_positive.value_or(false),
-               .spec = monitor.spec.sources[place],
-               .place = static_cast<uint8_t>(place)});
+    LabelFields& source = sources_.emplace_back(LabelFields{
+        .stream = stream(settings.stream, need, renamed ? Need::kExpected : Need::kOptional),
+        .every_record_positive = settings.every_record_positive.value_or(false),
+        .spec = monitor.spec.sources[place],
+        .place = static_cast<uint8_t>(place)});
     if (!settings.every_record_positive) source.label = field(settings.label, need);
     if (!roles.scores) continue;
-    const auto slot = [](const Test& test) { return test.field.slot; };
+    const auto slot = [](const FieldCondition& test) { return test.field.slot; };
     source.exclusive = std::ranges::find_first_of(source.stream.where, scores_->stream.where, {},
                                                   slot, slot) != source.stream.where.end();
     if (settings.LabelsEveryScore(monitor.scores)) {
@@ -122,8 +122,8 @@ const Decoded& EventDecoder::Decode(const Record& record) {
 
   // A record that is neither a score nor a label is at fault, if it was meant to be one.
   bool has_label = false;
-  const Source* missing_label = nullptr;
-  for (const Source& source : sources_) {
+  const LabelFields* missing_label = nullptr;
+  for (const LabelFields& source : sources_) {
     const bool filters = !source.stream.where.empty();
     const bool admits = source.stream.Admits(record);
     const bool by_id = !scores_ || (!has_score && !source.stream.id.In(record).IsMissing());
@@ -145,7 +145,7 @@ const Decoded& EventDecoder::Decode(const Record& record) {
   return decoded_;
 }
 
-bool EventDecoder::Refuse(Rejection reason, const Field& field, const Stream& stream,
+bool EventDecoder::Refuse(Rejection reason, const Field& field, const StreamFields& stream,
                           const Record& record) {
   if (decoded_.fault) return false;
   const std::optional<Time> time = stream.timestamp.In(record).AsTime(zone_);
@@ -154,7 +154,7 @@ bool EventDecoder::Refuse(Rejection reason, const Field& field, const Stream& st
   return false;
 }
 
-bool EventDecoder::ReadId(const Stream& stream, const Record& record, Event& event) {
+bool EventDecoder::ReadId(const StreamFields& stream, const Record& record, Event& event) {
   const FieldValue& id = stream.id.In(record);
   if (id.IsMissing() || id.IsNested())
     return Refuse(Rejection::kMissingId, stream.id, stream, record);
@@ -163,7 +163,7 @@ bool EventDecoder::ReadId(const Stream& stream, const Record& record, Event& eve
   return true;
 }
 
-bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
+bool EventDecoder::ReadTime(const StreamFields& stream, const Record& record,
                             std::optional<Time> otherwise, Event& event) {
   const FieldValue& value = stream.timestamp.In(record);
   const std::optional<Time> time = value.IsMissing() ? otherwise : value.AsTime(zone_);
@@ -172,7 +172,7 @@ bool EventDecoder::ReadTime(const Stream& stream, const Record& record,
   return true;
 }
 
-bool EventDecoder::ReadThresholdFields(const Scores& scores, const Record& record) {
+bool EventDecoder::ReadThresholdFields(const ScoreFields& scores, const Record& record) {
   AttributeWriter attributes(decoded_.attributes);
   for (const auto& [threshold, field] : scores.threshold_fields) {
     const FieldValue& value = field.In(record);
@@ -189,7 +189,7 @@ bool EventDecoder::ReadThresholdFields(const Scores& scores, const Record& recor
   return true;
 }
 
-void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
+void EventDecoder::DecodeScore(const ScoreFields& scores, const Record& record) {
   Event event;
   if (!ReadId(scores.stream, record, event)) return;
   const std::optional<double> score = ValidScore(scores.score.In(record), scores.range);
@@ -221,7 +221,7 @@ void EventDecoder::DecodeScore(const Scores& scores, const Record& record) {
   decoded_.events.push_back(event);
 }
 
-void EventDecoder::DecodeLabel(const Source& source, const Record& record) {
+void EventDecoder::DecodeLabel(const LabelFields& source, const Record& record) {
   Event event{.source = source.place};
   if (!ReadId(source.stream, record, event)) return;
   const std::optional<bool> positive = source.label

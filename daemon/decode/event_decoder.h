@@ -55,14 +55,14 @@ class EventDecoder {
 
     [[nodiscard]] const FieldValue& In(const Record& record) const { return record.values[slot]; }
   };
-  struct Test {
+  struct FieldCondition {
     Field field;
     std::vector<std::string> values;
 
     [[nodiscard]] bool Holds(const Record& record) const;
   };
-  struct Stream {
-    std::vector<Test> where;
+  struct StreamFields {
+    std::vector<FieldCondition> where;
     Field id;
     Field timestamp;
 
@@ -73,19 +73,19 @@ class EventDecoder {
     Threshold threshold;
     Field field;
   };
-  struct Scores {
-    Stream stream;
+  struct ScoreFields {
+    StreamFields stream;
     Field score;
     std::optional<Field> amount;
     std::optional<Field> weight;
     std::vector<Field> segments;
     std::vector<ThresholdField> threshold_fields;
-    std::optional<Test> blocked_when;
+    std::optional<FieldCondition> blocked_when;
     std::optional<double> blocked_from;
     ScoreRange range;
   };
-  struct Source {
-    Stream stream;
+  struct LabelFields {
+    StreamFields stream;
     std::optional<Field> label;  // None if every record is of one class.
     bool every_record_positive = false;
     SourceSpec spec;
@@ -93,17 +93,18 @@ class EventDecoder {
     bool exclusive = false;  // It and the scores filter on one field, which so tells them apart.
   };
 
-  void DecodeScore(const Scores& scores, const Record& record);
-  void DecodeLabel(const Source& source, const Record& record);
+  void DecodeScore(const ScoreFields& scores, const Record& record);
+  void DecodeLabel(const LabelFields& source, const Record& record);
   // Each of these notes a fault if it returns false.
-  bool ReadId(const Stream& stream, const Record& record, Event& event);
-  bool ReadTime(const Stream& stream, const Record& record, std::optional<Time> otherwise,
+  bool ReadId(const StreamFields& stream, const Record& record, Event& event);
+  bool ReadTime(const StreamFields& stream, const Record& record, std::optional<Time> otherwise,
                 Event& event);
-  bool ReadThresholdFields(const Scores& scores, const Record& record);
-  bool Refuse(Rejection reason, const Field& field, const Stream& stream, const Record& record);
+  bool ReadThresholdFields(const ScoreFields& scores, const Record& record);
+  bool Refuse(Rejection reason, const Field& field, const StreamFields& stream,
+              const Record& record);
 
-  std::optional<Scores> scores_;
-  std::vector<Source> sources_;
+  std::optional<ScoreFields> scores_;
+  std::vector<LabelFields> sources_;
   Origin origin_;
   absl::TimeZone zone_;
   Decoded decoded_;

@@ -17,29 +17,30 @@ namespace {
 namespace pb = google::protobuf;
 using proto::Field;
 using proto::kDelimited;
-using proto::Known;
 using proto::Member;
 using proto::TakeValue;
+using proto::WellKnownType;
 
 // One wanted field, item of a repeated one, or value of a map.
-struct Wanted {
+struct WantedField {
   const Field* field = nullptr;  // For a map, that of its values.
   const Branch* branch = nullptr;
   uint64_t number = 0;
   uint64_t wire_type = 0;
-  Known known = Known::kNone;
+  WellKnownType known = WellKnownType::kNone;
   std::optional<size_t> index;
   const Field* map_key = nullptr;
   bool zero_if_absent = false;
-  std::vector<Wanted> children;
+  std::vector<WantedField> children;
   size_t seen = 0;  // Items so far, in the message being read.
 };
 
-std::vector<Wanted> PlanOf(const pb::Descriptor& message, const Branch& parent) {
-  std::vector<Wanted> plan;
-  const auto add = [&](const Field& outer, const Field& field, const Branch& branch) -> Wanted& {
+std::vector<WantedField> PlanOf(const pb::Descriptor& message, const Branch& parent) {
+  std::vector<WantedField> plan;
+  const auto add = [&](const Field& outer, const Field& field,
+                       const Branch& branch) -> WantedField& {
     plan.push_back({&field, &branch, static_cast<uint64_t>(outer.number()),
-                    proto::WireTypeOf(field), proto::KnownAs(field)});
+                    proto::WireTypeOf(field), proto::WellKnownTypeOf(field)});
     if (field.type() == Field::TYPE_MESSAGE)
       plan.back().children = PlanOf(*field.message_type(), branch);
     return plan.back();
@@ -70,25 +71,25 @@ class Walk {
  public:
   explicit Walk(Record& record) : record_(&record) {}
 
-  bool Message(std::string_view bytes, std::vector<Wanted>& plan) {
-    for (Wanted& wanted : plan) wanted.seen = 0;
+  bool Message(std::string_view bytes, std::vector<WantedField>& plan) {
+    for (WantedField& wanted : plan) wanted.seen = 0;
     Wire in(bytes);
     while (!in.Done()) {
       const uint64_t tag = in.Varint();
       const std::string_view value = TakeValue(in, tag & 7U);
       if (tag >> 3U == 0 || in.Failed()) return false;
-      for (Wanted& wanted : plan) {
+      for (WantedField& wanted : plan) {
         if (wanted.number == tag >> 3U && !Occurrence(wanted, tag & 7U, value)) return false;
       }
     }
-    for (Wanted& wanted : plan) {
+    for (WantedField& wanted : plan) {
       if (wanted.seen == 0 && wanted.zero_if_absent) Value(wanted, {});
     }
     return true;
   }
 
  private:
-  bool Occurrence(Wanted& wanted, uint64_t wire_type, std::string_view bytes) {
+  bool Occurrence(WantedField& wanted, uint64_t wire_type, std::string_view bytes) {
     if (wanted.map_key != nullptr) {
       TextBuffer key;
       return wire_type == kDelimited &&
@@ -107,7 +108,7 @@ class Walk {
     return !packed.Failed();
   }
 
-  bool Value(Wanted& wanted, std::string_view bytes) {
+  bool Value(WantedField& wanted, std::string_view bytes) {
     const bool nested = wanted.field->type() == Field::TYPE_MESSAGE;
     if (const auto slot = wanted.branch->slot) {
       record_->values[*slot] = nested ? proto::MessageValue(wanted.known, *wanted.field, bytes)
@@ -126,7 +127,8 @@ void ListMessage(const pb::Descriptor& message, std::vector<std::string>& steps,
     --steps_left;
     if (field.is_repeated()) continue;
     steps.push_back(field.name());
-    if (field.type() != Field::TYPE_MESSAGE || proto::KnownAs(field) != Known::kNone) {
+    if (field.type() != Field::TYPE_MESSAGE ||
+        proto::WellKnownTypeOf(field) != WellKnownType::kNone) {
       paths.push_back(FieldPath::Of(steps));
     } else if (steps.size() < kMaxListedDepth) {
       ListMessage(*field.message_type(), steps, paths, steps_left);
@@ -196,7 +198,7 @@ class ProtobufReader final : public Reader {
   const pb::Descriptor* only_ = nullptr;
   Branch root_;
   size_t slots_;
-  std::map<const pb::Descriptor*, std::vector<Wanted>> plans_;
+  std::map<const pb::Descriptor*, std::vector<WantedField>> plans_;
 };
 
 }  // namespace

@@ -6,14 +6,15 @@
 
 namespace cutoffd::proto {
 
-Known KnownAs(const Field& field) {
-  if (field.type() != Field::TYPE_MESSAGE) return Known::kNone;
+WellKnownType WellKnownTypeOf(const Field& field) {
+  if (field.type() != Field::TYPE_MESSAGE) return WellKnownType::kNone;
   const std::string& name = field.message_type()->full_name();
-  if (name == "google.protobuf.Timestamp") return Known::kTimestamp;
-  if (name == "google.type.Money") return Known::kMoney;
-  if (name == "confluent.type.Decimal") return Known::kDecimal;
-  return field.message_type()->file()->name() == "google/protobuf/wrappers.proto" ? Known::kWrapper
-                                                                                  : Known::kNone;
+  if (name == "google.protobuf.Timestamp") return WellKnownType::kTimestamp;
+  if (name == "google.type.Money") return WellKnownType::kMoney;
+  if (name == "confluent.type.Decimal") return WellKnownType::kDecimal;
+  return field.message_type()->file()->name() == "google/protobuf/wrappers.proto"
+             ? WellKnownType::kWrapper
+             : WellKnownType::kNone;
 }
 
 uint64_t WireTypeOf(const Field& field) {
@@ -82,20 +83,20 @@ FieldValue ScalarValue(const Field& field, std::string_view bytes) {
   }
 }
 
-FieldValue MessageValue(Known known, const Field& field, std::string_view bytes) {
+FieldValue MessageValue(WellKnownType known, const Field& field, std::string_view bytes) {
   const auto number = [&](uint64_t of) {
     return static_cast<int64_t>(Wire(Member(bytes, of)).Varint());
   };
   switch (known) {
-    case Known::kTimestamp:
+    case WellKnownType::kTimestamp:
       return FieldValue::Number(std::clamp<int64_t>(number(1), -1, int64_t{1} << 40U) * 1'000'000 +
                                 static_cast<int32_t>(number(2)) / 1000);
-    case Known::kMoney:
+    case WellKnownType::kMoney:
       return FieldValue::Number(static_cast<double>(number(2)) +
                                 static_cast<double>(number(3)) / 1e9);
-    case Known::kDecimal:
+    case WellKnownType::kDecimal:
       return FieldValue::Decimal(Member(bytes, 1), static_cast<int32_t>(number(3)));
-    case Known::kWrapper:
+    case WellKnownType::kWrapper:
       return ScalarValue(*field.message_type()->field(0), Member(bytes, 1));
     default:
       return FieldValue::Nested();

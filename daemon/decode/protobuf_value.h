@@ -48,9 +48,10 @@ inline std::string_view TakeValue(Wire& in, uint64_t wire_type) {
 [[nodiscard]] FieldValue ScalarValue(const Field& field, std::string_view bytes);
 
 // Messages that stand for one value.
-enum class Known : uint8_t { kNone, kTimestamp, kMoney, kDecimal, kWrapper };
+enum class WellKnownType : uint8_t { kNone, kTimestamp, kMoney, kDecimal, kWrapper };
 
-[[nodiscard]] Known KnownAs(const Field& field);
-[[nodiscard]] FieldValue MessageValue(Known known, const Field& field, std::string_view bytes);
+[[nodiscard]] WellKnownType WellKnownTypeOf(const Field& field);
+[[nodiscard]] FieldValue MessageValue(WellKnownType known, const Field& field,
+                                      std::string_view bytes);
 
 }  // namespace cutoffd::proto

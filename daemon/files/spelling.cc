@@ -15,8 +15,8 @@ namespace {
 
 using Kind = FieldTable::Kind;
 
-constexpr size_t kEarlyBytes = 8 << 20;
-constexpr size_t kEarlyRows = 5000;
+constexpr size_t kSampleBytes = 8 << 20;
+constexpr size_t kSampleRows = 5000;
 
 // As in "4.00001E+15", which is all that a spreadsheet saves of a long number.
 bool IsRounded(std::string_view cell) {
@@ -52,22 +52,22 @@ Respeller::Respeller(std::string file, bool is_csv, const FieldTable& fields,
 
 void Respeller::Take(const FileRecord& read) {
   if (learned_) return Pass(read);
-  Early& early = early_.emplace_back(Early{.line = read.line, .fault = read.fault});
+  HeldRow& held = held_.emplace_back(HeldRow{.line = read.line, .fault = read.fault});
   if (!read.fault) {
-    early.values.reserve(read.record->values.size());
-    for (const FieldValue& value : read.record->values) early.values.push_back(value.ToString());
+    held.values.reserve(read.record->values.size());
+    for (const FieldValue& value : read.record->values) held.values.push_back(value.ToString());
   }
-  early_bytes_ += sizeof(Early);
-  for (const std::string& value : early.values) early_bytes_ += value.size() + sizeof(std::string);
+  held_bytes_ += sizeof(HeldRow);
+  for (const std::string& value : held.values) held_bytes_ += value.size() + sizeof(std::string);
   for (Column& column : read.fault ? std::span<Column>() : columns_) {
     if (column.kind == Kind::kId) continue;
-    const std::string& cell = early.values[column.slot];
+    const std::string& cell = held.values[column.slot];
     column.kind == Kind::kTime ? column.dates.Learn(cell) : column.numbers.Learn(cell);
   }
   // Dates in order may take many rows to pass the twelfth of a month.
   const bool in_doubt = std::ranges::any_of(columns_, &DateSpelling::IsInDoubt, &Column::dates);
-  if (early_bytes_ > 16 * kEarlyBytes ||
-      (!in_doubt && (early_.size() >= kEarlyRows || early_bytes_ > kEarlyBytes)))
+  if (held_bytes_ > 16 * kSampleBytes ||
+      (!in_doubt && (held_.size() >= kSampleRows || held_bytes_ > kSampleBytes)))
     Finish();
 }
 
@@ -85,12 +85,12 @@ void Respeller::Finish() {
       dates.month_first |= other.dates.month_first;
     }
   }
-  for (; !early_.empty(); early_.pop_front()) {
+  for (; !held_.empty(); held_.pop_front()) {
     // CSV and JSON have no other types than these two.
     Record record;
-    for (const std::string& text : early_.front().values)
+    for (const std::string& text : held_.front().values)
       record.values.push_back(text == kNestedText ? FieldValue::Nested() : FieldValue(text));
-    Pass({early_.front().line, &record, early_.front().fault});
+    Pass({held_.front().line, &record, held_.front().fault});
   }
 }
 

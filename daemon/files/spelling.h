@@ -34,7 +34,7 @@ class Respeller {
     DateSpelling dates;
     std::string text;  // Of its latest cell, respelled.
   };
-  struct Early {
+  struct HeldRow {
     int64_t line = 0;
     std::vector<std::string> values;
     std::optional<Fault> fault;
@@ -47,8 +47,8 @@ class Respeller {
   bool is_csv_;
   const RecordVisitor* visit_;
   std::vector<Column> columns_;
-  std::deque<Early> early_;
-  size_t early_bytes_ = 0;
+  std::deque<HeldRow> held_;
+  size_t held_bytes_ = 0;
   bool learned_ = false;
   Record respelled_;
 };

@@ -21,22 +21,22 @@ namespace {
 using ErrorText = std::array<char, 512>;
 
 // What all clients share. Never destroyed, since one may still be closing when the process exits.
-struct Shared {
+struct SharedLogState {
   std::mutex mutex;
   std::map<std::string, std::chrono::steady_clock::time_point> quiet_until;
   std::set<std::string> secrets;
   std::string last_complaint;
 };
 
-Shared& TheShared() {
-  static Shared& shared = *new Shared;
+SharedLogState& LogState() {
+  static SharedLogState& shared = *new SharedLogState;
   return shared;
 }
 
 // librdkafka quotes some values in its errors.
 std::string Redacted(std::string text) {
-  const std::scoped_lock lock(TheShared().mutex);
-  for (const std::string& secret : TheShared().secrets)
+  const std::scoped_lock lock(LogState().mutex);
+  for (const std::string& secret : LogState().secrets)
     absl::StrReplaceAll({{secret, "[secret]"}}, &text);
   return text;
 }
@@ -51,7 +51,7 @@ void Log(const rd_kafka_t* /*client*/, int level, const char* kind, const char* 
   std::string shape = line.substr(0, line.find(" (after "));
   std::erase_if(shape, absl::ascii_isdigit);
   const auto now = std::chrono::steady_clock::now();
-  Shared& shared = TheShared();
+  SharedLogState& shared = LogState();
   const std::scoped_lock lock(shared.mutex);
   shared.last_complaint = line;
   std::erase_if(shared.quiet_until, [&](const auto& known) { return known.second < now; });
@@ -98,8 +98,8 @@ bool IsSecret(std::string_view property) {
 }
 
 std::string LastComplaint() {
-  const std::scoped_lock lock(TheShared().mutex);
-  return TheShared().last_complaint;
+  const std::scoped_lock lock(LogState().mutex);
+  return LogState().last_complaint;
 }
 
 void WarnOfKnownFaults(const KafkaSettings& settings) {
@@ -136,8 +136,8 @@ Conf MakeConf(const KafkaSettings& settings, const Properties& defaults) {
   if (!settings.oauth_token_file.empty()) UseTokenFile(conf.get(), settings.oauth_token_file);
   for (const KafkaProperty& property : settings.properties) {
     if (IsSecret(property.name) && !property.value.empty()) {
-      const std::scoped_lock lock(TheShared().mutex);
-      TheShared().secrets.insert(property.value);
+      const std::scoped_lock lock(LogState().mutex);
+      LogState().secrets.insert(property.value);
     }
     if (set(property.name, property.value) == RD_KAFKA_CONF_OK) continue;
     throw UsageError(fmt::format(

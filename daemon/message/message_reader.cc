@@ -108,7 +108,7 @@ void MessageReader::AddKafkaFields(const Message& message, Record& record) {
   }
 }
 
-void Patiently(MessageReader& parser, const std::function<void()>& read) {
+void AwaitSchema(MessageReader& parser, const std::function<void()>& read) {
   for (read(); parser.IsHeld(); read()) {
     if (!parser.Trouble().empty()) throw std::runtime_error(std::string(parser.Trouble()));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));

@@ -49,6 +49,6 @@ class MessageReader {
 };
 
 // Calls `read` on the parser until it is no longer held. Throws if the registry fails.
-void Patiently(MessageReader& parser, const std::function<void()>& read);
+void AwaitSchema(MessageReader& parser, const std::function<void()>& read);
 
 }  // namespace cutoffd

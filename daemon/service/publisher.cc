@@ -50,7 +50,7 @@ void Publisher::Reset() {
   segment_text_.reset();
 }
 
-void Publisher::PublishIfDue(Engine& engine, const kafka::Source& source) {
+void Publisher::PublishIfDue(Engine& engine, const kafka::Consumer& consumer) {
   const bool caught_up = std::ranges::all_of(
       engine.Intakes(), [](const auto& intake) { return intake->Tracks().CaughtUp(); });
   // Whoever waits for the end of a backlog should then find every figure current.
@@ -81,7 +81,7 @@ void Publisher::PublishIfDue(Engine& engine, const kafka::Source& source) {
   if (full) health_.full_report_at = start.wall;
   (full ? health_.full_report_seconds : health_.report_seconds) =
       std::chrono::duration<double>(end - start.uptime).count();
-  health_.kafka = source.GetStatus();
+  health_.kafka = consumer.GetStatus();
   behind ? PublishHealth() : board_.Publish({health_, std::move(monitors), segment_text_});
 }
 

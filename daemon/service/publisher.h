@@ -1,7 +1,7 @@
 #pragma once
 
 #include "daemon/engine/engine.h"
-#include "daemon/kafka/source.h"
+#include "daemon/kafka/consumer.h"
 #include "daemon/status.h"
 
 namespace cutoffd {
@@ -13,7 +13,7 @@ class Publisher {
   // The next status takes the daemon's own figures from this.
   [[nodiscard]] Health& GetHealth() { return health_; }
 
-  void PublishIfDue(Engine& engine, const kafka::Source& source);
+  void PublishIfDue(Engine& engine, const kafka::Consumer& consumer);
   // The next report is due at once, and takes nothing over from the last.
   void Reset();
   // With the monitors' figures as they were, if there were any.

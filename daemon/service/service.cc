@@ -25,34 +25,34 @@ Service::Service(SettingsLoader load, std::function<Now()> clock)
           settings_.listen, http::Access(settings_.access),
           [this](std::string_view target) { return routes_.Answer(target); }, http::IsSlow) {
   publisher_.GetHealth().config_loaded_at = Now::Read().wall;
-  UnlessFull([&] { Open(); });
+  PauseIfDiskFull([&] { Open(); });
 }
 
 Service::~Service() { mailbox_.Close(); }
 
 void Service::Run() {
-  if (engine_) UnlessFull([&] { Connect(); });
+  if (engine_) PauseIfDiskFull([&] { Connect(); });
   bool reload = false;
   for (Signal signal = Signal::kNone; signal != Signal::kStop;) {
     reload = reload || signal == Signal::kHangUp;
     bool busy = false;
-    UnlessFull([&] {
+    PauseIfDiskFull([&] {
       if (!engine_) return Resume();
       if (reload) Reload();
       reload = false;
-      busy = Step();
+      busy = RunOnce();
     });
     signal = NextSignal(busy ? milliseconds(0) : kIdleWait);
   }
-  UnlessFull([&] {
+  PauseIfDiskFull([&] {
     if (!engine_) return;
     Checkpoint();
-    source_->Commit(seconds(1));
+    consumer_->Commit(seconds(1));
   });
   log::Info("{}; stopping", engine_ ? "stored the state" : "the last checkpoint stands");
 }
 
-void Service::UnlessFull(const std::function<void()>& work) try {
+void Service::PauseIfDiskFull(const std::function<void()>& work) try {
   work();
 } catch (const DiskFull& full) {
   if (!std::exchange(publisher_.GetHealth().disk_full, true)) {
@@ -62,7 +62,7 @@ void Service::UnlessFull(const std::function<void()>& work) try {
         Url(), full.what());
   }
   publisher_.PublishHealth();
-  source_.reset();
+  consumer_.reset();
   engine_.reset();
   pause_.emplace(settings_.state.value().dir, Now::Read().uptime);
 }
@@ -72,7 +72,7 @@ void Service::Open() {
 }
 
 void Service::Connect() {
-  source_ = std::make_unique<kafka::Source>(
+  consumer_ = std::make_unique<kafka::Consumer>(
       settings_.kafka.value(), TopicFeed::ForAll(engine_->Intakes(), settings_.kafka->registry),
       losses_);
   engine_->SetNow(GuardedNow());
@@ -80,7 +80,7 @@ void Service::Connect() {
   // written shows now.
   Checkpoint();
   publisher_.Reset();
-  publisher_.PublishIfDue(*engine_, *source_);
+  publisher_.PublishIfDue(*engine_, *consumer_);
   if (!std::exchange(announced_, true)) log::Info("ready; serving {}/metrics", Url());
 }
 
@@ -97,20 +97,20 @@ Now Service::GuardedNow() {
   return clock_guard_.Check(clock_(), engine_->NewestScore(), engine_->LatestClock());
 }
 
-bool Service::Step() {
+bool Service::RunOnce() {
   const Now now = GuardedNow();
   engine_->SetNow(now);
-  const bool busy = source_->Poll(now.uptime);
-  if (source_->IsCutOff()) {
+  const bool busy = consumer_->Poll(now.uptime);
+  if (consumer_->IsCutOff()) {
     for (const auto& intake : engine_->Intakes()) intake->NoteOutage();
   }
   if (engine_->IsFull() || now.uptime >= next_checkpoint_) {
     Checkpoint();
-    source_->Commit(milliseconds(0));
+    consumer_->Commit(milliseconds(0));
     if (std::exchange(publisher_.GetHealth().disk_full, false))
       log::Info("there is space again, and ingest goes on");
   }
-  publisher_.PublishIfDue(*engine_, *source_);
+  publisher_.PublishIfDue(*engine_, *consumer_);
   mailbox_.Deliver(*engine_);
   return busy;
 }
@@ -130,7 +130,7 @@ void Service::Reload() {
   } catch (const UsageError& error) {
     health.reload_succeeded = false;
     publisher_.Reset();
-    publisher_.PublishIfDue(*engine_, *source_);
+    publisher_.PublishIfDue(*engine_, *consumer_);
     return log::Error("not reloaded; the running config stays: {}", error.what());
   }
   health.reload_succeeded = true;

@@ -10,7 +10,7 @@
 #include "daemon/engine/mailbox.h"
 #include "daemon/http/routes.h"
 #include "daemon/http/server.h"
-#include "daemon/kafka/source.h"
+#include "daemon/kafka/consumer.h"
 #include "daemon/service/pause.h"
 #include "daemon/service/publisher.h"
 
@@ -38,12 +38,12 @@ class Service {
 
  private:
   // Pauses if the work finds the disk full.
-  void UnlessFull(const std::function<void()>& work);
+  void PauseIfDiskFull(const std::function<void()>& work);
   void Open();
   void Connect();
   void Resume();
-  // False if there is nothing to do just now.
-  bool Step();
+  // One turn of the loop: reads records, and then does whatever is due. False if it is idle.
+  bool RunOnce();
   void Reload();
   void Checkpoint();
   [[nodiscard]] Now GuardedNow();
@@ -57,7 +57,7 @@ class Service {
   http::Routes routes_{Board(), mailbox_};
   http::Server server_;
   std::optional<Engine> engine_;  // Both are gone during a pause.
-  std::unique_ptr<kafka::Source> source_;
+  std::unique_ptr<kafka::Consumer> consumer_;
   std::optional<Pause> pause_;
   std::map<std::string, Losses> losses_;
   Uptime next_checkpoint_;

@@ -38,7 +38,7 @@ std::string Origin(int indent, const RecordSample& sample) {
          Line(indent, fmt::format("format: {}", Name(sample.encoding.format)));
 }
 
-std::string Source(const DraftSource& source, size_t place) {
+std::string SourceYaml(const DraftSource& source, size_t place) {
   const LabelGuess& guess = source.guess;
   std::string text = Line(8, fmt::format("- name: {}", source.sample->topic.empty() || place > 0
                                                            ? fmt::format("labels{}", place + 1)
@@ -108,7 +108,8 @@ std::string DraftMonitor(const RecordSample& sample, const ScoreGuess& scores,
   if (!sources.empty()) {
     text += Line(4, "labels:") +
             Line(6, "sources:", sources.size() > 1 ? "A later one outranks an earlier one." : "");
-    for (size_t place = 0; place < sources.size(); ++place) text += Source(sources[place], place);
+    for (size_t place = 0; place < sources.size(); ++place)
+      text += SourceYaml(sources[place], place);
     text += Line(6, "unlabeled: " + YamlText(answers.unlabeled));
     if (!answers.maturity.empty()) text += Line(6, "maturity: " + YamlText(answers.maturity));
     if (!answers.blocked.empty()) text += Line(6, "blocked: " + Blocked(answers.blocked));

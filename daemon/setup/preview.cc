@@ -33,7 +33,7 @@ double DecodeTail(kafka::Sampler& sampler, const KafkaSettings& kafka,
   Record record;
   return sampler.Tail(stream.topic, count, [&](const Message& message) {
     Decoded unread;
-    Patiently(parser, [&] { unread.fault = parser.Read(message, record); });
+    AwaitSchema(parser, [&] { unread.fault = parser.Read(message, record); });
     visit(fields, record, unread.fault ? unread : decoder.Decode(record));
   });
 }
@@ -56,7 +56,7 @@ std::string Describe(const FieldTable& fields, const Record& record, const Decod
 }
 
 // What one topic's sample held.
-class Findings {
+class TopicSummary {
  public:
   void Take(const FieldTable& fields, const Record& record, const Decoded& decoded,
             std::set<Key>& labeled) {
@@ -143,11 +143,11 @@ Preview PreviewMonitor(const KafkaSettings& kafka, const MonitorSettings& monito
   std::set<std::string> topics;
   for (const StreamSettings* stream : monitor.Streams()) {
     if (!topics.insert(stream->topic).second) continue;
-    Findings findings;
+    TopicSummary summary;
     DecodeTail(sampler, kafka, monitor, *stream, count,
-               [&](const auto&... read) { findings.Take(read..., labeled); });
-    preview.text += findings.Text(stream->topic);
-    preview.usable = preview.usable && findings.IsUsable();
+               [&](const auto&... read) { summary.Take(read..., labeled); });
+    preview.text += summary.Text(stream->topic);
+    preview.usable = preview.usable && summary.IsUsable();
   }
 
   const size_t labels = labeled.size();

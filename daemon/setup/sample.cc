@@ -20,7 +20,7 @@ void Add(const FieldTable& fields, const Record& record, RecordSample& sample) {
   }
 }
 
-struct Enough : std::exception {};
+struct SampleComplete : std::exception {};
 
 }  // namespace
 
@@ -32,9 +32,10 @@ RecordSample SampleFile(const std::string& path, size_t count) {
   try {
     ReadRecords(file, fields, [&](const FileRecord& read) {
       if (!read.fault) Add(fields, *read.record, sample);
-      if (--count == 0) throw Enough();
+      if (--count == 0) throw SampleComplete();
     });
-  } catch (const Enough&) {  // NOLINT(bugprone-empty-catch): the rest of the file is not needed.
+  } catch (
+      const SampleComplete&) {  // NOLINT(bugprone-empty-catch): the rest of the file is not needed.
   }
   if (sample.columns.empty())
     throw std::runtime_error(fmt::format("{} has no row that can be read", file.Name()));
@@ -51,7 +52,7 @@ RecordSample SampleTopic(const KafkaSettings& kafka, const std::string& topic, s
   const auto list = [&] {
     MessageReader lister(encoding, kafka.registry, {});
     tail([&](const Message& message) {
-      Patiently(lister, [&] {
+      AwaitSchema(lister, [&] {
         for (const FieldPath& path : lister.List(message)) {
           if (fields.Fields().size() < kMaxListedFields)
             fields.Add(path, FieldTable::Need::kOptional);
@@ -76,7 +77,7 @@ RecordSample SampleTopic(const KafkaSettings& kafka, const std::string& topic, s
   MessageReader parser(encoding, kafka.registry, fields);
   Record record;
   tail([&](const Message& message) {
-    Patiently(parser, [&] {
+    AwaitSchema(parser, [&] {
       if (!parser.Read(message, record) && !parser.IsHeld()) Add(fields, record, sample);
     });
   });

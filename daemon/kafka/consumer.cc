@@ -1,4 +1,4 @@
-#include "daemon/kafka/source.h"
+#include "daemon/kafka/consumer.h"
 
 #include <algorithm>
 #include <future>
@@ -63,7 +63,7 @@ Conf ConsumerConf(const KafkaSettings& settings, size_t partitions, bool hurried
 
 }  // namespace
 
-void Source::Check(const Settings& settings) {
+void Consumer::Check(const Settings& settings) {
   KafkaSettings offline = settings.kafka.value();
   WarnOfKnownFaults(offline);
   offline.brokers.clear();
@@ -75,8 +75,8 @@ void Source::Check(const Settings& settings) {
   }
 }
 
-Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds,
-               std::map<std::string, Losses>& losses)
+Consumer::Consumer(KafkaSettings settings, std::vector<TopicFeed> feeds,
+                   std::map<std::string, Losses>& losses)
     : settings_(std::move(settings)),
       feeds_(std::move(feeds)),
       losses_(&losses),
@@ -84,9 +84,9 @@ Source::Source(KafkaSettings settings, std::vector<TopicFeed> feeds,
   Connect(kFirstGuessOfPartitions, /*hurried=*/false);
 }
 
-Source::~Source() { Disconnect(); }
+Consumer::~Consumer() { Disconnect(); }
 
-void Source::Disconnect() {
+void Consumer::Disconnect() {
   by_position_.clear();
   if (!connection_) return;
   // librdkafka waits for its requests, which a hung broker never answers. The connection touches
@@ -98,7 +98,7 @@ void Source::Disconnect() {
   closed.wait_for(std::chrono::seconds(3));
 }
 
-void Source::Connect(size_t partitions, bool hurried) {
+void Consumer::Connect(size_t partitions, bool hurried) {
   Disconnect();
   connection_ = std::make_unique<Connection>();
   connection_->client = MakeClient(RD_KAFKA_CONSUMER, ConsumerConf(settings_, partitions, hurried));
@@ -117,7 +117,7 @@ void Source::Connect(size_t partitions, bool hurried) {
   connection_->watcher = std::make_unique<Watcher>(connection_->client.get(), topics);
 }
 
-void Source::LogChanges(const ClusterView& view) {
+void Consumer::LogChanges(const ClusterView& view) {
   const bool was_reachable = view_ && view_->reachable;
   if (view.reachable && !was_reachable) log::Info("connected to {}", settings_.brokers);
   if (!view.reachable && (was_reachable || !view_)) {
@@ -133,7 +133,7 @@ void Source::LogChanges(const ClusterView& view) {
 }
 
 // Prefetch limits and waits are fixed when a client is made.
-void Source::Retune(const ClusterView& view, Uptime now) {
+void Consumer::Retune(const ClusterView& view, Uptime now) {
   size_t total = 0;
   for (const TopicView& topic : view.topics) total += topic.ends.size();
   int64_t lag = 0;
@@ -144,7 +144,7 @@ void Source::Retune(const ClusterView& view, Uptime now) {
     Connect(std::max(total, kFirstGuessOfPartitions), hurried);
 }
 
-void Source::Follow(const ClusterView& view, Uptime now) {
+void Consumer::Follow(const ClusterView& view, Uptime now) {
   by_position_.clear();
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicFeed& feed = feeds_[i];
@@ -176,7 +176,7 @@ void Source::Follow(const ClusterView& view, Uptime now) {
   }
 }
 
-bool Source::ReadOldest(Uptime now) {
+bool Consumer::ReadOldest(Uptime now) {
   std::ranges::sort(by_position_, {}, &Partition::Position);
   for (Partition* partition : by_position_) {
     if (partition->Read(milliseconds(0), now)) return true;
@@ -188,7 +188,7 @@ bool Source::ReadOldest(Uptime now) {
   return false;
 }
 
-bool Source::Poll(Uptime now) {
+bool Consumer::Poll(Uptime now) {
   const std::shared_ptr<const ClusterView> view = connection_->watcher->Latest();
   if (view && view != view_) {
     LogChanges(*view);
@@ -207,7 +207,7 @@ bool Source::Poll(Uptime now) {
   return busy;
 }
 
-void Source::Commit(milliseconds wait) {
+void Consumer::Commit(milliseconds wait) {
   if (!view_ || !view_->reachable) return;
   const PartitionList list(rd_kafka_topic_partition_list_new(0));
   for (const TopicFeed& feed : feeds_) {
@@ -223,7 +223,7 @@ void Source::Commit(milliseconds wait) {
   const KafkaEvent reply(rd_kafka_queue_poll(replies.get(), static_cast<int>(wait.count())));
 }
 
-KafkaStatus Source::GetStatus() const {
+KafkaStatus Consumer::GetStatus() const {
   KafkaStatus status{.brokers_reachable = view_ && view_->reachable};
   for (size_t i = 0; i < feeds_.size(); ++i) {
     TopicStatus& topic =

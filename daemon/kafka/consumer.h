@@ -16,14 +16,14 @@ namespace cutoffd::kafka {
 
 // Reads every partition of the feeds' topics, roughly merged by event time. It joins no group:
 // the offsets that count are the ones in the checkpoint.
-class Source {
+class Consumer {
  public:
   // It adds to `losses`, by topic, which must outlive it.
-  Source(KafkaSettings settings, std::vector<TopicFeed> feeds,
-         std::map<std::string, Losses>& losses);
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  ~Source();  // Takes a few seconds at most.
+  Consumer(KafkaSettings settings, std::vector<TopicFeed> feeds,
+           std::map<std::string, Losses>& losses);
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+  ~Consumer();  // Takes a few seconds at most.
 
   // Throws a UsageError if librdkafka would refuse the settings, or a schema file is bad. It
   // contacts no broker.
