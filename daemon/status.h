@@ -12,6 +12,8 @@
 
 namespace cutoffd {
 
+class LastingSeries;
+
 // Of one topic, since the process started.
 struct Losses {
   int64_t records = 0;  // Offsets that Kafka deleted before they were read.
@@ -49,7 +51,7 @@ struct Health {
 // All that the daemon shows. It never changes once published.
 struct Status : Health {
   std::vector<MonitorReport> monitors;  // None until the state is loaded.
-  std::shared_ptr<const std::map<std::string, std::string>> segment_quality_text;
+  std::shared_ptr<const LastingSeries> segment_quality;
 };
 
 // Hands the latest status from the engine's thread to the HTTP server's.

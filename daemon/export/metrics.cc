@@ -99,9 +99,7 @@ std::string MetricsText(const Status* status) {
     AddDaemonMetrics(scrape, *status);
     for (const MonitorReport& monitor : status->monitors) AddMonitorMetrics(scrape, monitor);
   }
-  return status != nullptr && status->segment_quality_text
-             ? scrape.Text(*status->segment_quality_text)
-             : scrape.Text({});
+  return std::move(scrape).Text(status != nullptr ? status->segment_quality.get() : nullptr);
 }
 
 }  // namespace cutoffd

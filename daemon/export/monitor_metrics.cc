@@ -175,10 +175,10 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
   AddQuality(scrape, monitor, /*of_all=*/true);
 }
 
-FamilyTexts SegmentQualityText(std::span<const MonitorReport> monitors) {
+std::shared_ptr<const LastingSeries> SegmentQualitySeries(std::span<const MonitorReport> monitors) {
   Scrape scrape;
   for (const MonitorReport& monitor : monitors) AddQuality(scrape, monitor, /*of_all=*/false);
-  return scrape.ByFamily();
+  return std::make_shared<const LastingSeries>(std::move(scrape));
 }
 
 }  // namespace cutoffd

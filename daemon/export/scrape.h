@@ -3,6 +3,7 @@
 #include <prometheus/metric_family.h>
 
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +11,7 @@
 
 namespace cutoffd {
 
-using FamilyTexts = std::map<std::string, std::string>;  // Each with its heading, by name.
+class LastingSeries;
 
 // One scrape in the making. It is built anew each time, so retired series vanish.
 class Scrape {
@@ -26,13 +27,36 @@ class Scrape {
     Add(name, help, std::move(labels), static_cast<double>(count));
   }
 
-  // In Prometheus's text format, with `more` in the families that they belong to.
-  [[nodiscard]] std::string Text(const FamilyTexts& more) const;
-  [[nodiscard]] FamilyTexts ByFamily() const;
+  // In Prometheus's text format, with any `lasting` series in the families that they belong to.
+  [[nodiscard]] std::string Text(const LastingSeries* lasting) &&;
 
  private:
-  std::vector<prometheus::MetricFamily> families_;
-  std::map<std::string, size_t, std::less<>> places_;
+  friend class LastingSeries;
+
+  std::map<std::string, prometheus::MetricFamily, std::less<>> families_;
+};
+
+// Series that are built once for many scrapes. Thread-safe.
+//
+// A family must be written in one piece, and a scrape may have series of its own in it. So its text
+// is kept, and written anew only when those have changed.
+class LastingSeries {
+ public:
+  explicit LastingSeries(Scrape series);
+
+ private:
+  friend class Scrape;
+
+  struct Family {
+    std::vector<prometheus::MetricFamily> whole;  // Only one, but the serializer takes a vector.
+    std::ptrdiff_t leading = 0;  // How many of its series are those of the last scrape.
+    std::string text;            // Empty until it is first asked for.
+
+    const std::string& TextLedBy(std::vector<prometheus::ClientMetric> series);
+  };
+
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, Family> families_;
 };
 
 [[nodiscard]] inline Scrape::Labels With(Scrape::Labels labels, std::string name,

@@ -47,7 +47,7 @@ bool IsBehind(const MonitorReport& now, const MonitorReport& before) {
 
 void Publisher::Reset() {
   next_report_ = next_full_report_ = {};
-  segment_text_.reset();
+  segment_quality_.reset();
 }
 
 void Publisher::PublishIfDue(Engine& engine, const kafka::Consumer& consumer) {
@@ -65,11 +65,10 @@ void Publisher::PublishIfDue(Engine& engine, const kafka::Consumer& consumer) {
                                                  &MonitorReport::name, &MonitorReport::name);
   const bool behind =
       same && !std::ranges::equal(monitors, before->monitors, std::not_fn(IsBehind));
-  if (!segment_text_ || !same ||
+  if (!segment_quality_ || !same ||
       !std::ranges::equal(monitors, before->monitors, {}, &MonitorReport::segments_revision,
                           &MonitorReport::segments_revision)) {
-    segment_text_ =
-        behind ? nullptr : std::make_shared<const FamilyTexts>(SegmentQualityText(monitors));
+    segment_quality_ = behind ? nullptr : SegmentQualitySeries(monitors);
   }
   const bool alerted =
       before && !before->monitors.empty() && !behind && LogAlerts(before->monitors, monitors);
@@ -82,13 +81,13 @@ void Publisher::PublishIfDue(Engine& engine, const kafka::Consumer& consumer) {
   (full ? health_.full_report_seconds : health_.report_seconds) =
       std::chrono::duration<double>(end - start.uptime).count();
   health_.kafka = consumer.GetStatus();
-  behind ? PublishHealth() : board_.Publish({health_, std::move(monitors), segment_text_});
+  behind ? PublishHealth() : board_.Publish({health_, std::move(monitors), segment_quality_});
 }
 
 void Publisher::PublishHealth() {
   Status status{health_};
   if (const auto before = board_.Latest())
-    status = {health_, before->monitors, before->segment_quality_text};
+    status = {health_, before->monitors, before->segment_quality};
   for (MonitorReport& monitor : status.monitors) monitor.caught_up = false;
   board_.Publish(std::move(status));
 }

@@ -22,7 +22,7 @@ class Publisher {
  private:
   StatusBoard board_;
   Health health_;
-  std::shared_ptr<const std::map<std::string, std::string>> segment_text_;
+  std::shared_ptr<const LastingSeries> segment_quality_;
   Uptime next_report_;
   Uptime next_full_report_;
   bool was_caught_up_ = false;
