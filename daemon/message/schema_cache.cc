@@ -7,9 +7,9 @@
 #include "core/base/bytes.h"
 #include "daemon/clocks.h"
 #include "daemon/decode/avro.h"
+#include "daemon/decode/field_value.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/protobuf.h"
-#include "daemon/decode/value_text.h"
 #include "daemon/message/registry_client.h"
 
 namespace cutoffd {
@@ -28,7 +28,8 @@ constexpr int kDoubtsAMinute = 3;
 constexpr auto kTroubleLasts = 5s;
 
 std::string IdOf(std::string_view frame) {
-  if (frame[0] == '\1') return fmt::format("guids/{}", ValueText().Uuid(frame.substr(1)));
+  if (frame[0] == '\1')
+    return fmt::format("guids/{}", FieldValue::Uuid(frame.substr(1)).ToString());
   return fmt::format("ids/{}", ByteReader(frame.substr(1)).Fixed(4));
 }
 
