@@ -1,8 +1,8 @@
 #include "daemon/store/database.h"
 
 #include <boost/test/unit_test.hpp>
+#include <rocksdb/env.h>
 #include <rocksdb/file_system.h>
-#include <rocksdb/sst_file_reader.h>
 
 #include <cerrno>
 #include <fstream>
@@ -36,6 +36,13 @@ void WriteOneKey(Database& database, Table* table) {
   database.Ingest({&file, 1});
 }
 
+// RocksDB 7.8 leaves it 0 in a table's properties. It is also in the footer, as four bytes from the
+// lowest, before a magic number of eight.
+int FormatVersionOf(const std::filesystem::path& table) {
+  std::ifstream in(table, std::ios::binary);
+  return in.seekg(-12, std::ios::end).get();
+}
+
 // "full" for DiskFull, or else the message.
 std::string FailureOf(const std::function<void()>& work) try {
   work();
@@ -59,9 +66,7 @@ BOOST_AUTO_TEST_CASE(tables_are_written_in_a_format_that_rocksdb_7_reads) {
   for (const auto& entry : std::filesystem::directory_iterator(dir.Path())) {
     if (entry.path().extension() != ".sst") continue;
     ++files;
-    rocksdb::SstFileReader reader{rocksdb::Options()};
-    BOOST_REQUIRE(reader.Open(entry.path()).ok());
-    BOOST_CHECK_EQUAL(reader.GetTableProperties()->format_version, 5);
+    BOOST_CHECK_EQUAL(FormatVersionOf(entry.path()), 5);
   }
   BOOST_CHECK_EQUAL(files, 2);
 }
