@@ -66,7 +66,11 @@ class FieldValue {
   [[nodiscard]] std::string ToString() const;
   // Always finite. A 32-bit float counts as its shortest decimal, so that 0.05 is still 0.05.
   [[nodiscard]] std::optional<double> AsNumber() const {
-    return IfText() != nullptr ? ParseNumber(*IfText()) : BinaryAsNumber();
+    // GCC merges two optionals through memory, which stalls for a tenth of `evaluate`'s time.
+    const double number =
+        IfText() != nullptr ? ParseNumber(*IfText()).value_or(NAN) : BinaryAsNumber().value_or(NAN);
+    if (std::isnan(number)) return std::nullopt;
+    return number;
   }
   // By the rules of ParseTimestamp.
   [[nodiscard]] std::optional<Time> AsTime(absl::TimeZone zone) const;

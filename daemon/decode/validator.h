@@ -34,7 +34,8 @@ struct ScoreRange {
 
 // A missing weight is 1.
 [[nodiscard]] inline std::optional<double> ValidWeight(const FieldValue& value, double largest) {
-  return value.IsMissing() ? 1.0 : NumberBetween(value, 0, largest);
+  if (value.IsMissing()) return 1.0;
+  return NumberBetween(value, 0, largest);
 }
 
 // An event without one is still used, with an amount of 0.

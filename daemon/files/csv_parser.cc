@@ -65,13 +65,14 @@ inline const char* CsvParser::SkipPadding(const char* at) const {
   return at;
 }
 
-inline void CsvParser::AddCell(std::string_view cell, RowState& row) {
+[[gnu::always_inline]] inline void CsvParser::AddCell(std::string_view cell, RowState& row) {
   row.cell_bytes += cell.size();
   row.too_large |= row.cell_bytes + cells_.size() > kMaxRecordBytes;
   if (!row.too_large) cells_.emplace_back(cell.data(), cell.size());
 }
 
-inline const char* CsvParser::TakePlainCell(const char* start, RowState& row) {
+[[gnu::always_inline]] inline const char* CsvParser::TakePlainCell(const char* start,
+                                                                   RowState& row) {
   const char* end = start;
   while (!EndsCell(*end)) ++end;
   std::string_view cell(start, end);

@@ -61,8 +61,12 @@ Header HeaderOf(char separator, const CsvParser::Row& row, const FieldTable& fie
 
 // Files that were joined end to end repeat their header, perhaps in another order.
 bool Repeats(const Header& header, std::span<const std::string_view> cells) {
-  return cells.size() == header.names.size() &&
-         std::ranges::count(header.names, cells.back()) > 0 &&
+  if (cells.size() != header.names.size()) return false;
+  // This runs for every row, and a first byte nearly always settles it.
+  const auto starts_alike = [last = cells.back()](std::string_view name) {
+    return last.empty() ? name.empty() : name.starts_with(last.front());
+  };
+  return std::ranges::any_of(header.names, starts_alike) &&
          std::is_permutation(cells.begin(), cells.end(), header.names.begin());
 }
 
