@@ -9,11 +9,16 @@
 
 namespace cutoffd {
 
-std::optional<double> ParseNumber(std::string_view text) {
+double ParseNumberOrNan(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return error == std::errc() && end == text.end() && std::isfinite(value) ? value : NAN;
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  const double value = ParseNumberOrNan(text);
+  if (std::isnan(value)) return std::nullopt;
   return value;
 }
 

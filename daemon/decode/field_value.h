@@ -66,9 +66,8 @@ class FieldValue {
   [[nodiscard]] std::string ToString() const;
   // Always finite. A 32-bit float counts as its shortest decimal, so that 0.05 is still 0.05.
   [[nodiscard]] std::optional<double> AsNumber() const {
-    // GCC merges two optionals through memory, which stalls for a tenth of `evaluate`'s time.
     const double number =
-        IfText() != nullptr ? ParseNumber(*IfText()).value_or(NAN) : BinaryAsNumber().value_or(NAN);
+        IfText() != nullptr ? ParseNumberOrNan(*IfText()) : BinaryAsNumber().value_or(NAN);
     if (std::isnan(number)) return std::nullopt;
     return number;
   }
