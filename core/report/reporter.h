@@ -16,7 +16,7 @@ namespace cutoffd {
 // Segments' quality figures are most of the work of a report, so they may be refreshed less often.
 enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
 
-// OutcomeChanges a history into the rows of a report, reusing those that cannot have changed.
+// Turns a history into the rows of a report, reusing those that cannot have changed.
 // A new spec needs a new reporter.
 class Reporter {
  public:

@@ -4,10 +4,10 @@
 #include <thread>
 #include <utility>
 
-#include "config/small_file.h"
 #include "daemon/decode/avro.h"
 #include "daemon/decode/json.h"
 #include "daemon/decode/protobuf.h"
+#include "daemon/small_file.h"
 
 namespace cutoffd {
 namespace {
@@ -98,17 +98,17 @@ void MessageReader::AddKafkaFields(const Message& message, Record& record) {
   for (const FieldTable::Slot slot : kafka_slots_) {
     const FieldPath& path = fields_.Fields()[slot].path;
     if (path.place == FieldPath::Place::kKafkaTimestamp) {
-      kafka_time_text_ =
-          message.time ? std::to_string(message.time->time_since_epoch().count()) : "";
-      record.values[slot] = kafka_time_text_;
+      record.values[slot] = message.time
+                                ? FieldValue::Number(message.time->time_since_epoch().count())
+                                : FieldValue();
     } else {
-      record.values[slot] =
-          path.place == FieldPath::Place::kKafkaKey ? message.key : message.header(path.steps[0]);
+      record.values[slot].SetText(
+          path.place == FieldPath::Place::kKafkaKey ? message.key : message.header(path.steps[0]));
     }
   }
 }
 
-void Patiently(MessageReader& parser, const std::function<void()>& read) {
+void AwaitSchema(MessageReader& parser, const std::function<void()>& read) {
   for (read(); parser.IsHeld(); read()) {
     if (!parser.Trouble().empty()) throw std::runtime_error(std::string(parser.Trouble()));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));

@@ -41,7 +41,6 @@ class MessageReader {
   std::vector<FieldTable::Slot> kafka_slots_;
   std::unique_ptr<Reader> local_;
   Format format_;
-  std::string kafka_time_text_;
   std::string joined_;
 
   SchemaCache schemas_;
@@ -50,6 +49,6 @@ class MessageReader {
 };
 
 // Calls `read` on the parser until it is no longer held. Throws if the registry fails.
-void Patiently(MessageReader& parser, const std::function<void()>& read);
+void AwaitSchema(MessageReader& parser, const std::function<void()>& read);
 
 }  // namespace cutoffd

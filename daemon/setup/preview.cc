@@ -33,7 +33,7 @@ double DecodeTail(kafka::Sampler& sampler, const KafkaSettings& kafka,
   Record record;
   return sampler.Tail(stream.topic, count, [&](const Message& message) {
     Decoded unread;
-    Patiently(parser, [&] { unread.fault = parser.Read(message, record); });
+    AwaitSchema(parser, [&] { unread.fault = parser.Read(message, record); });
     visit(fields, record, unread.fault ? unread : decoder.Decode(record));
   });
 }
@@ -48,15 +48,15 @@ std::string Describe(const FieldTable& fields, const Record& record, const Decod
   }
   std::string text = fmt::format("  {}, from", fmt::join(parts, " and "));
   for (FieldTable::Slot slot = 0; slot < record.values.size(); ++slot) {
-    if (!record.values[slot].empty())
-      text +=
-          fmt::format(" {}={}", fields.Fields()[slot].path.text, Printable(record.values[slot]));
+    if (!record.values[slot].IsMissing())
+      text += fmt::format(" {}={}", fields.Fields()[slot].path.text,
+                          Printable(record.values[slot].ToString()));
   }
   return text + '\n';
 }
 
 // What one topic's sample held.
-class Findings {
+class TopicSummary {
  public:
   void Take(const FieldTable& fields, const Record& record, const Decoded& decoded,
             std::set<Key>& labeled) {
@@ -76,7 +76,7 @@ class Findings {
     for (FieldTable::Slot slot = 0; slot < record.values.size(); ++slot) {
       const FieldTable::Field& field = fields.Fields()[slot];
       if (field.need == FieldTable::Need::kExpected)
-        present_[field.path.text] |= !record.values[slot].empty();
+        present_[field.path.text] |= !record.values[slot].IsMissing();
     }
   }
 
@@ -143,11 +143,11 @@ Preview PreviewMonitor(const KafkaSettings& kafka, const MonitorSettings& monito
   std::set<std::string> topics;
   for (const StreamSettings* stream : monitor.Streams()) {
     if (!topics.insert(stream->topic).second) continue;
-    Findings findings;
+    TopicSummary summary;
     DecodeTail(sampler, kafka, monitor, *stream, count,
-               [&](const auto&... read) { findings.Take(read..., labeled); });
-    preview.text += findings.Text(stream->topic);
-    preview.usable = preview.usable && findings.IsUsable();
+               [&](const auto&... read) { summary.Take(read..., labeled); });
+    preview.text += summary.Text(stream->topic);
+    preview.usable = preview.usable && summary.IsUsable();
   }
 
   const size_t labels = labeled.size();
