@@ -62,6 +62,8 @@ rocksdb::ColumnFamilyOptions TableOptions(const std::string& name) {
   blocks.checksum = rocksdb::kXXH3;
   if (name == rocksdb::kDefaultColumnFamilyName) {
     options.merge_operator = std::make_shared<Append>();
+    // Tags make records repetitive. Entries are hashes and packed numbers, which would not shrink.
+    options.compression = rocksdb::kLZ4Compression;
     options.compaction_options_universal.max_size_amplification_percent = 100;
   } else {
     // Entries are seldom overwritten, so merging only to reclaim space would be wasted.
