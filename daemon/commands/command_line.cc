@@ -141,6 +141,42 @@ void AddEvaluate(CLI::App& app) {
   AddPictures(command, o.pictures);
 }
 
+void AddHabits(CLI::App& command, SimulateOptions& o) {
+  command.option_defaults()->group("Habits of real traffic");
+  const auto text = [&](const char* name, const char* type, std::string& value, const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  Habits& habits = o.model.habits;
+  text("--frauds-per-card", "N", o.frauds_per_card, "A stolen card pays this often, on average");
+  text("--basket-size", "N", o.basket_size,
+       "Events come this many at once, on average, and score alike");
+  command
+      .add_flag("--weekday-reviews", habits.weekday_reviews,
+                "Reviewers work Monday to Friday, 9 to 17")
+      ->needs("--reviewed");
+  auto* office = command
+                     .add_flag("--office-hours", habits.office_hours,
+                               "Traffic comes Monday to Friday, 9 to 17")
+                     ->excludes("--steady");
+  text("--after-hours", "SHARE", o.after_hours,
+       "The rate at other times, over that in office hours")
+      ->needs(office);
+  text("--nightly-batch", "DURATION", o.nightly_batch,
+       "Score each day in one run after 03:00, a median of this late");
+  text("--pay-days", "SHARE", o.pay_days,
+       "This much more honest traffic on the 1st, 15th and last day");
+  command
+      .add_option("--billing", habits.billed_customers,
+                  "A merchant bills this many safe customers on the 5th and 20th")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1'000'000));
+  text("--day-swing", "DEVIATION", o.day_swing,
+       "Of the logarithms of each day's volume, fraud rate and separation");
+  text("--card-testing", "DURATION", o.card_testing,
+       "The mean time between bursts of 60 frauds in 10 minutes");
+  text("--timezone", "ZONE", o.model.timezone, "Of those days and hours");
+}
+
 void AddSimulate(CLI::App& app) {
   auto [command, o] = AddCommand(
       app, "simulate", "Write seeded synthetic traffic to files or Kafka", SimulateCommand);
@@ -208,6 +244,7 @@ void AddSimulate(CLI::App& app) {
   command.add_option("--retrain-odds", model.retrain_odds, "Its odds over the old one's")
       ->check(CLI::Range(1e-3, 1e3))
       ->needs(retrained);
+  AddHabits(command, o);
 }
 
 }  // namespace

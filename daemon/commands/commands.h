@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/simulate/traffic.h"
+#include "daemon/simulate/traffic_model.h"
 
 // One function a subcommand. Each throws a UsageError for bad usage or config, and any other
 // exception for a failure while working.
@@ -105,6 +105,13 @@ struct SimulateOptions {
   std::string block_from;
   std::string evasion_for;
   std::string retrained_for;
+  std::string frauds_per_card;
+  std::string basket_size;
+  std::string after_hours;
+  std::string nightly_batch;
+  std::string pay_days;
+  std::string day_swing;
+  std::string card_testing;
   TrafficModel model;
 };
 void SimulateCommand(const SimulateOptions& options);

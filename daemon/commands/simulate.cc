@@ -1,3 +1,6 @@
+#include <absl/time/time.h>
+#include <fmt/core.h>
+
 #include <functional>
 #include <thread>
 
@@ -9,6 +12,7 @@
 #include "daemon/commands/commands.h"
 #include "daemon/files/gzip_file.h"
 #include "daemon/simulate/produce.h"
+#include "daemon/simulate/traffic.h"
 
 namespace cutoffd {
 namespace {
@@ -56,6 +60,33 @@ void WriteTopics(const Stream& stream, Time end, const SimulateOptions& options)
   }
 }
 
+Habits HabitsOf(const SimulateOptions& options) {
+  // One card's payments are held in memory together, and their number is a product of two sizes.
+  constexpr double kLargestMeanSize = 100;
+  constexpr double kLargestPayDayShare = 10;
+  Habits habits = options.model.habits;
+  habits.frauds_per_card =
+      NumberArgument("--frauds-per-card", options.frauds_per_card, 1, kLargestMeanSize).value_or(1);
+  habits.basket_size =
+      NumberArgument("--basket-size", options.basket_size, 1, kLargestMeanSize).value_or(1);
+  habits.after_hours_share = NumberArgument("--after-hours", options.after_hours, 0, 1).value_or(0);
+  habits.pay_day_share =
+      NumberArgument("--pay-days", options.pay_days, 0, kLargestPayDayShare).value_or(0);
+  habits.day_swing = NumberArgument("--day-swing", options.day_swing, 0, 1).value_or(0);
+  if (!options.nightly_batch.empty())
+    habits.nightly_batch_lateness = DurationArgument("--nightly-batch", options.nightly_batch);
+  if (!options.card_testing.empty()) {
+    habits.card_testing_interval = DurationArgument("--card-testing", options.card_testing);
+    if (habits.card_testing_interval < std::chrono::minutes(10)) {
+      throw UsageError(
+          fmt::format("--card-testing: expected a duration of at least 10m, the length of a burst, "
+                      "but found '{}'",
+                      options.card_testing));
+    }
+  }
+  return habits;
+}
+
 TrafficModel ModelOf(const SimulateOptions& options, Time end) {
   TrafficModel model = options.model;
   model.start = end - DurationArgument("--duration", options.duration);
@@ -71,6 +102,12 @@ TrafficModel ModelOf(const SimulateOptions& options, Time end) {
     model.evasion_at = end - DurationArgument("--evasion-for", options.evasion_for);
   if (!options.retrained_for.empty())
     model.retrain_at = end - DurationArgument("--retrained-for", options.retrained_for);
+  model.habits = HabitsOf(options);
+  if (absl::TimeZone zone; !absl::LoadTimeZone(model.timezone, &zone)) {
+    throw UsageError(
+        fmt::format("--timezone: expected a time zone such as UTC or Europe/Berlin, but found '{}'",
+                    model.timezone));
+  }
   return model;
 }
 
@@ -79,12 +116,14 @@ TrafficModel ModelOf(const SimulateOptions& options, Time end) {
 void SimulateCommand(const SimulateOptions& options) {
   const Time end = options.end.empty() ? FloorTo(Now::Read().wall, std::chrono::seconds(1))
                                        : TimeArgument("--end", options.end, "UTC");
-  Traffic traffic(ModelOf(options, end));
+  const TrafficModel model = ModelOf(options, end);
+  const bool with_habits = model.habits != Habits();
+  Traffic traffic(model);
   std::optional<OutputFile> truth;
-  if (!options.truth.empty()) truth.emplace(options.truth).Write(kTruthCsvHeader);
+  if (!options.truth.empty()) truth.emplace(options.truth).Write(TruthCsvHeader(with_habits));
   const Stream stream = [&](Time until, const Visitor& visit) {
     while (const std::optional<Payment> payment = traffic.Next(until)) {
-      if (truth && !payment->IsLabel()) truth->Write(TruthCsv(*payment));
+      if (truth && !payment->IsLabel()) truth->Write(TruthCsv(*payment, with_habits));
       visit(*payment);
     }
   };

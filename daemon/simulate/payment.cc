@@ -12,6 +12,12 @@ std::string_view SourceOf(const Payment& label) {
   return label.kind == Payment::Kind::kReview ? "review" : "report";
 }
 
+std::string_view OriginOf(const Payment& payment) {
+  constexpr std::array<std::string_view, 4> kNames = {"purchase", "pay_day", "billing",
+                                                      "card_testing"};
+  return kNames.at(static_cast<size_t>(payment.origin));
+}
+
 }  // namespace
 
 std::string IdText(const Payment& payment) {
@@ -44,10 +50,16 @@ std::string PaymentCsv(const Payment& p) {
                      p.version, p.decision, p.weight);
 }
 
-std::string TruthCsv(const Payment& p) {
-  return fmt::format(FMT_COMPILE("{},{},{:.6g},{:.2f},{:d},{},{}\n"), IdText(p),
+std::string TruthCsvHeader(bool with_habits) {
+  return fmt::format("id,timestamp,score,amount,label,decision,known_at{}\n",
+                     with_habits ? ",origin,cluster" : "");
+}
+
+std::string TruthCsv(const Payment& p, bool with_habits) {
+  return fmt::format(FMT_COMPILE("{},{},{:.6g},{:.2f},{:d},{},{}{}\n"), IdText(p),
                      Milliseconds(p.time), p.score, p.amount, p.fraud, p.decision,
-                     p.known_at ? std::to_string(Milliseconds(*p.known_at)) : "");
+                     p.known_at ? std::to_string(Milliseconds(*p.known_at)) : "",
+                     with_habits ? fmt::format(",{},{:016x}", OriginOf(p), p.cluster) : "");
 }
 
 }  // namespace cutoffd

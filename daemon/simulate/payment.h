@@ -13,6 +13,7 @@ namespace cutoffd {
 // A simulated card payment, or a label for one.
 struct Payment {
   enum class Kind : uint8_t { kScore, kReview, kReport };
+  enum class Origin : uint8_t { kPurchase, kPayDay, kBilling, kCardTesting };
 
   std::array<uint64_t, 2> id{};
   Time time;
@@ -28,6 +29,8 @@ struct Payment {
   std::string_view decision = "";  // NOLINT(readability-redundant-string-init)
   double weight = 1;
   std::optional<Time> known_at;  // When its first true label comes or, if blocked, would have.
+  Origin origin = Origin::kPurchase;
+  uint64_t cluster = 0;  // Shared by the payments of one card, basket, billing run or burst.
 
   [[nodiscard]] bool IsLabel() const { return kind != Kind::kScore; }
 };
@@ -42,8 +45,8 @@ inline constexpr std::string_view kPaymentCsvHeader =
     "id,timestamp,label,source,score,amount,currency,country,channel,merchant,model_version,"
     "decision,weight\n";
 [[nodiscard]] std::string PaymentCsv(const Payment& payment);
-inline constexpr std::string_view kTruthCsvHeader =
-    "id,timestamp,score,amount,label,decision,known_at\n";
-[[nodiscard]] std::string TruthCsv(const Payment& payment);
+// Traffic with habits has two more columns, for the origin and the cluster.
+[[nodiscard]] std::string TruthCsvHeader(bool with_habits);
+[[nodiscard]] std::string TruthCsv(const Payment& payment, bool with_habits);
 
 }  // namespace cutoffd
