@@ -126,33 +126,38 @@ def replay(records: Path, habit: Habit, seed: int, end: int) -> list[Episode]:
     ]
 
 
+def seconds_paging(episodes: Sequence[Episode], start: float) -> float:
+    """For how long after `start` at least one page was on."""
+    seconds, counted = 0.0, start
+    for since, until in sorted((e.since, e.until) for e in episodes if e.pages):
+        seconds += max(until - max(since, counted), 0)
+        counted = max(counted, until)
+    return seconds
+
+
 @dataclass
 class Result:
     months: float
-    episodes: list[Episode]  # That began after the time to learn.
-    longest: Episode | None  # Of those that were on at any time after it.
+    episodes: list[Episode]  # That were on at any time after the days to learn.
+    paging_months: float  # A page that is stuck on counts only once, but shows here.
     bursts_paged: list[bool]
 
 
 def measure(simulator: str, cache: Path, name: str, seeds: Sequence[int], days: int) -> Result:
     habit = HABITS[name]
     learned, end = START + habit.learning_days * DAY, START + days * DAY
-    episodes, paged = [], []
+    episodes, paged, paging_seconds = [], [], 0.0
     for seed in seeds:
         records = simulated(simulator, cache, name, seed, days)
         own = [e for e in replay(records, habit, seed, end) if e.until > learned]
         episodes += own
+        paging_seconds += seconds_paging(own, learned)
         paged += [
             any(e.pages and e.since <= start + BURST_REACH and e.until > start for e in own)
             for start in json.loads(records.with_suffix(".json").read_text())
             if learned <= start < end - BURST_REACH
         ]
-    return Result(
-        len(seeds) * (end - learned) / MONTH,
-        [e for e in episodes if e.since >= learned],
-        max(episodes, key=lambda e: e.until - e.since, default=None),
-        paged,
-    )
+    return Result(len(seeds) * (end - learned) / MONTH, episodes, paging_seconds / MONTH, paged)
 
 
 def length(episode: Episode) -> str:
@@ -162,11 +167,13 @@ def length(episode: Episode) -> str:
 
 def cells(result: Result) -> list[str]:
     by_alert = collections.Counter(e.alert for e in result.episodes).most_common()
+    longest = max(result.episodes, key=lambda e: e.until - e.since, default=None)
     return [
         f"{len(result.episodes) / result.months:.1f}",
         ", ".join(f"`{alert}` {count / result.months:.1f}" for alert, count in by_alert) or "-",
         f"{12 * sum(e.pages for e in result.episodes) / result.months:.0f}",
-        f"{length(result.longest)}, `{result.longest.alert}`" if result.longest else "-",
+        f"{result.paging_months / result.months:.1%}",
+        f"{length(longest)}, `{longest.alert}`" if longest else "-",
     ]
 
 
@@ -199,7 +206,7 @@ def main() -> None:
         parser.error(f"--days must be more than the {needed} that are left for learning")
 
     results = {}
-    print_heading("Habit", "Episodes a month", "By alert", "Pages a year", "Longest")
+    print_heading("Habit", "Episodes a month", "By alert", "Pages a year", "Time paging", "Longest")
     for name in options.habits:
         with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
             cache = options.cache or Path(folder)
