@@ -124,7 +124,7 @@ class OutcomeDrift final : public Detector {
   Findings Judge(const DetectorInput& input) override {
     const Duration period = PeriodOf(input.spec);
     if (FloorTo(input.now, period) == FloorTo(looked_at_, period)) return {};
-    return {Look(Forecaster(input.spec, input.history).OfAll(), input.spec, input.now)};
+    return {Look(input.quality->GetForecaster().OfAll(), input.spec, input.now)};
   }
   void AcceptNewBaseline() override { since_.reset(); }
 

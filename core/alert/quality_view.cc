@@ -6,27 +6,29 @@
 
 namespace cutoffd {
 
-LabeledWindow QualityView::Over(Span span) const {
+LabeledWindow QualityView::Over(Span span, SegmentId segment) const {
   span = history_->Kept(history_->Quality().Widen(span));
-  LabeledWindow labeled{.span = span, .reading = Read(history_->Take(kAllSegment, span), *spec_)};
+  LabeledWindow labeled{.span = span, .reading = Read(forecaster_.Take(segment, span), *spec_)};
   labeled.sweep = labeled.reading.evidence.ToSweep();
   return labeled;
 }
 
-const LabeledWindow& QualityView::Of(const WindowSpec& window, Basis basis) {
-  const auto [known, added] = read_.try_emplace({window.length, basis});
+const LabeledWindow& QualityView::Of(const WindowSpec& window, Basis basis, SegmentId segment) {
+  const auto [known, added] = read_.try_emplace({window.length, basis, segment});
   if (added) {
-    known->second = Over(history_->Locate(
-        basis == Basis::kMature ? Window::Mature(window.length, spec_->maturity.value())
-                                : Window::Observed(window.length)));
+    known->second =
+        Over(history_->Locate(basis == Basis::kMature
+                                  ? Window::Mature(window.length, spec_->maturity.value())
+                                  : Window::Observed(window.length)),
+             segment);
     known->second.name = fmt::format("the {} {} window", Name(basis), window.name);
   }
   return known->second;
 }
 
-const LabeledWindow& QualityView::Longest() {
+const LabeledWindow& QualityView::Longest(SegmentId segment) {
   return Of(spec_->QualityWindowsByLength().back(),
-            spec_->maturity ? Basis::kMature : Basis::kObserved);
+            spec_->maturity ? Basis::kMature : Basis::kObserved, segment);
 }
 
 const LabeledWindow& QualityView::Week() {

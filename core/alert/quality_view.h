@@ -2,16 +2,17 @@
 
 #include <map>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
+#include "core/forecast/forecaster.h"
 #include "core/model/basis.h"
 #include "core/model/spec.h"
 #include "core/series/history.h"
 
 namespace cutoffd {
 
-// The labeled events of `all` over one span.
+// The labeled events of one segment over one span.
 struct LabeledWindow {
   std::string name;  // As in "the mature 7d window".
   Span span;
@@ -22,22 +23,27 @@ struct LabeledWindow {
 // What the quality detectors look at, each part read at most once. `history` must be packed.
 class QualityView {
  public:
-  QualityView(const MonitorSpec& spec, const History& history) : spec_(&spec), history_(&history) {}
+  QualityView(const MonitorSpec& spec, const History& history)
+      : spec_(&spec), history_(&history), forecaster_(spec, history) {}
+
+  [[nodiscard]] const Forecaster& GetForecaster() const { return forecaster_; }
 
   // These two are `mature` where there is a maturity, since `observed` can be biased.
-  [[nodiscard]] const LabeledWindow& Longest();
+  [[nodiscard]] const LabeledWindow& Longest(SegmentId segment = kAllSegment);
   // The shortest window of a week or more, so that days of the week do not count as change.
   [[nodiscard]] const LabeledWindow& Week();
   // The shortest window with enough events, on the basis that ends latest.
   [[nodiscard]] const LabeledWindow& Freshest();
-  [[nodiscard]] LabeledWindow Over(Span span) const;
+  [[nodiscard]] LabeledWindow Over(Span span, SegmentId segment = kAllSegment) const;
 
  private:
-  [[nodiscard]] const LabeledWindow& Of(const WindowSpec& window, Basis basis);
+  [[nodiscard]] const LabeledWindow& Of(const WindowSpec& window, Basis basis,
+                                        SegmentId segment = kAllSegment);
 
   const MonitorSpec* spec_;
   const History* history_;
-  std::map<std::pair<Duration, Basis>, LabeledWindow> read_;
+  Forecaster forecaster_;
+  std::map<std::tuple<Duration, Basis, SegmentId>, LabeledWindow> read_;
 };
 
 }  // namespace cutoffd

@@ -42,15 +42,14 @@ AtEqualAge Compare(const Figure& own, const Figure& previous, bool enough, doubl
 
 }  // namespace
 
-void CompareAtEqualAge(const MonitorSpec& spec, const History& history,
-                       const Forecaster& forecaster, SegmentId own, SegmentId previous,
-                       VersionReport& report) {
+void CompareAtEqualAge(const MonitorSpec& spec, const Forecaster& forecaster, SegmentId own,
+                       SegmentId previous, VersionReport& report) {
   const SegmentForecast newer = forecaster.Of(own);
   const SegmentForecast older = forecaster.Of(previous);
   if (newer.cohorts.empty() || older.cohorts.empty() || newer.classes.empty()) return;
   const auto read = [&](SegmentId segment, const SegmentForecast& forecast) {
-    return Read(history.Take(segment, {forecast.cohorts.front().slice.start,
-                                       forecast.cohorts.back().slice.end}),
+    return Read(forecaster.Take(segment, {forecast.cohorts.front().slice.start,
+                                          forecast.cohorts.back().slice.end}),
                 spec)
         .evidence;
   };

@@ -50,7 +50,7 @@ std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const Histor
     const auto segment = segment_of(version);
     if (!segment) return std::optional<Evidence>();
     return std::optional(
-        Read(history.Take(*segment, history.Quality().Widen(span)), spec).evidence);
+        Read(forecaster.Take(*segment, history.Quality().Widen(span)), spec).evidence);
   };
   std::vector<VersionReport> reports;
   for (const Version& version : history.VersionList()) {
@@ -70,8 +70,7 @@ std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const Histor
       point.matching_threshold = ThresholdFor(*own, previous.FlaggedRate().value());
     }
     if (const auto previous = segment_of(version.previous)) {
-      CompareAtEqualAge(spec, history, forecaster, segment_of(version.name).value(), *previous,
-                        report);
+      CompareAtEqualAge(spec, forecaster, segment_of(version.name).value(), *previous, report);
     }
   }
   return reports;

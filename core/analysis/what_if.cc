@@ -70,9 +70,9 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
     const Time mature = now - spec.maturity.value();
     span.end = std::min(span.end, timeline.Widen({mature, mature}).start);
   }
-  inquiry.excerpt = history.Take(*segment, history.Kept(span));
-  if (inquiry.basis == Basis::kMature) return inquiry;
   const Forecaster forecaster(spec, history);
+  inquiry.excerpt = forecaster.Take(*segment, history.Kept(span));
+  if (inquiry.basis == Basis::kMature) return inquiry;
   if (!forecaster.Missing()) {
     inquiry.pending =
         *segment == kAllSegment ? forecaster.OfAll().In(span) : forecaster.Of(*segment).In(span);

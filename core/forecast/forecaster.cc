@@ -229,6 +229,10 @@ std::optional<MissingBasis> Forecaster::WhyMissing() const {
   return std::nullopt;
 }
 
+Excerpt Forecaster::Take(SegmentId segment, Span span) const {
+  return history_->Take(segment, span);
+}
+
 std::vector<DelayReport> Forecaster::Delays() const {
   using std::chrono::hours;
   using std::chrono::minutes;

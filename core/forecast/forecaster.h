@@ -59,6 +59,8 @@ class Forecaster {
   // These have no classes while there are no events or no label sources.
   [[nodiscard]] const SegmentForecast& OfAll() const { return all_; }
   [[nodiscard]] SegmentForecast Of(SegmentId segment) const;
+  // History::Take, with what is known of how the labels cluster. All figures are read through this.
+  [[nodiscard]] Excerpt Take(SegmentId segment, Span span) const;
   // Of the curves that some reports or the config stand behind.
   [[nodiscard]] std::vector<DelayReport> Delays() const;
 

@@ -33,8 +33,8 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
 }
 
 // Those that are still blank.
-void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History& history,
-          const Forecaster& forecaster, const SegmentName& segment, bool labels_unhealthy) {
+void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const Forecaster& forecaster,
+          const SegmentName& segment, bool labels_unhealthy) {
   const bool whole = segment.id == kAllSegment;
   const SegmentForecast own =
       whole || forecaster.Missing() ? SegmentForecast() : forecaster.Of(segment.id);
@@ -44,7 +44,7 @@ void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const History&
     if (!row.segment.empty()) continue;
     row.segment = segment.Text();
     const auto read = [&] {
-      Excerpt excerpt = history.Take(segment.id, row.span);
+      Excerpt excerpt = forecaster.Take(segment.id, row.span);
       excerpt.labels_unhealthy = labels_unhealthy;
       return Read(excerpt, spec);
     };
@@ -105,7 +105,7 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
       kept.Renew(stamp, blank, history, segment.id);
-      Fill(kept.rows, spec, history, *forecaster_, segment, labels_unhealthy);
+      Fill(kept.rows, spec, *forecaster_, segment, labels_unhealthy);
       segments_revision_ += segment.id == kAllSegment ? 0 : 1;
     }
 
