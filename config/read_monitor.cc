@@ -62,6 +62,8 @@ void ReadScores(const Node& node, bool needs_topics, MonitorSettings& monitor) {
                {"schema", [&](const Node& n) { encoding.schema_file = SchemaFile(n, encoding); }},
                {"message", [&](const Node& n) { encoding.message = MessageName(n, encoding); }},
                {"where", [&](const Node& n) { scores.stream.where = ReadWhere(n); }},
+               {"expect_every",
+                [&](const Node& n) { monitor.spec.expect_scores_every = PositiveDuration(n); }},
                {"fields", read_fields},
                {"scale", read_scale},
                {"range", [&](const Node& n) { ReadRange(n, scores); }}});

@@ -40,6 +40,7 @@ monitors:                           # One for each model; at most 64.
       schema: examples/fraud.proto  # A file, relative to this one. Default: ask the registry.
       message: fraud.Score          # Of that file. Default: its first.
       where: {model: [card, card-eu]}   # Other records are skipped. Letter case is ignored.
+      expect_every: 26h             # For batch scoring: scores_stalled fires after this long. Default: learned.
       fields:
         id: txn.id                  # Default: id.
         timestamp: scored_at        # Default: timestamp. If it is missing, the Kafka record's.

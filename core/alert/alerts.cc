@@ -78,7 +78,7 @@ void Alerts::Configure(const MonitorSpec& spec, std::span<const std::string> new
   }
 }
 
-void Alerts::JudgeTick(const Tick& tick, const History& history,
+void Alerts::JudgeTick(const Tick& tick, const History& history, const Volume& volume,
                        std::span<const SegmentName> segments) {
   saved_ = false;
   const Time now = tick.time.end;
@@ -92,11 +92,12 @@ void Alerts::JudgeTick(const Tick& tick, const History& history,
                       .history = history,
                       .now = now,
                       .tick = &tick,
+                      .volume = &volume,
                       .segments = segments,
                       .age = now - first_score_.value_or(now)};
   Run(Cadence::kEveryTick, input);
   if (first_score_) Run(Cadence::kEveryTickFromFirstScore, input);
-  if (now == FloorTo(now, kDay)) ForgetOtherSegments(segments, now);
+  if (tick.time.EndsDay()) ForgetOtherSegments(segments, now);
 }
 
 Time Alerts::LookTime(Time now) const {

@@ -23,7 +23,8 @@ class Alerts {
   void Configure(const MonitorSpec& spec, std::span<const std::string> new_thresholds, Time now);
 
   // `segments` are all that there are.
-  void JudgeTick(const Tick& tick, const History& history, std::span<const SegmentName> segments);
+  void JudgeTick(const Tick& tick, const History& history, const Volume& volume,
+                 std::span<const SegmentName> segments);
   [[nodiscard]] bool IsLookDue(Time now) const;
   // `history` must be packed.
   void Look(const History& history, Time now);

@@ -22,6 +22,8 @@ constexpr double kWeeklyFade = 0.75;
 constexpr int kMostSamples = 5;
 // An hour disagrees with its slot by what it lies beyond two standard deviations, squared.
 constexpr double kUsualVariances = 4;
+// Added to both sides of that ratio, so that an hour with two flags due and none seen is no news.
+constexpr double kPseudoFlags = 3;
 // One wild hour adds to the overdispersion no more than four standard deviations and a quarter of
 // its expectation would (Winsorising).
 constexpr double kWildVariances = 16;
@@ -97,9 +99,9 @@ std::optional<Baseline::Expectation> Baseline::Expect(const TickTime& time, doub
   }
   // The rise is over two hours, and the ends of an hour lie half an hour from its middle.
   expected.edge = std::pow(std::log(rise) / 4, 2);
-  expected.noise =
-      std::max({expected.noise, Ratio(overdispersion_.part, overdispersion_.whole).value_or(0),
-                time.special ? std::pow(kNoiseOfSpecialPeriod, 2) : 0});
+  if (time.special) expected.noise = std::max(expected.noise, std::pow(kNoiseOfSpecialPeriod, 2));
+  expected.hourly = std::max(
+      Ratio(overdispersion_.part, overdispersion_.whole).value_or(0) - expected.noise, 0.0);
   expected.noise += 1 / (overall_.part + 0.5);
   if (const std::optional<double> usual = UsualVolume(time.slot)) {
     expected.noise += std::pow(kNoisePerVolume * std::log(events / *usual), 2);
@@ -136,24 +138,6 @@ std::optional<double> Baseline::ProvisionalRate(size_t slot) const {
                                : std::nullopt;
 }
 
-double Baseline::Lowest(size_t slot, int reach) const {
-  if (IsYoung() || (level_ && level_hours_ < 1)) return 0;
-  constexpr double kUnseenShare = 0.1;  // An hour that has not been seen may be the dead of night.
-  double lowest = HUGE_VAL;
-  for (int offset = -reach; offset <= reach; ++offset) {
-    const size_t own = Beside(slot, offset);
-    double rate = HUGE_VAL;
-    for (size_t other = own % kHoursPerDay; other < kHoursPerWeek; other += kHoursPerDay) {
-      if (other != own && slots_[own].samples > 0) continue;
-      rate = std::min(rate,
-                      Ratio(slots_[other].counts.part, slots_[other].counts.whole).value_or(rate));
-    }
-    lowest = std::min({lowest, rate < HUGE_VAL ? rate : kUnseenShare * Mean(),
-                       ProvisionalRate(own).value_or(lowest)});
-  }
-  return level_ ? lowest * level_->part / (level_->whole + 0.5) : lowest;
-}
-
 void Baseline::Observe(const TickTime& time, const Fraction& counts, bool firing) {
   if (firing && !firing_) {
     for (Hour& hour : pending_) hour.alerted = true;
@@ -167,7 +151,7 @@ void Baseline::Observe(const TickTime& time, const Fraction& counts, bool firing
     });
   }
   firing_ = firing;
-  if (time.special || time.blind) return;
+  if (time.special || time.blind || time.surplus > 0) return;
   if (level_) {
     if (!firing) LearnLevel(time, counts);
     return;
@@ -202,9 +186,10 @@ void Baseline::Learn(const Hour& hour) {
                        kFade * overdispersion_.whole + count * count};
   }
   // What sets an hour apart may have been a one-off, until it is seen again.
-  const double apart = std::pow(std::log((hour.counts.part + 0.5) / (count + 0.5)), 2);
-  const double usual =
-      kUsualVariances * (expected.noise - slot.disagreement + chance / std::pow(count + 0.5, 2));
+  const double apart =
+      std::pow(std::log((hour.counts.part + kPseudoFlags) / (count + kPseudoFlags)), 2);
+  const double usual = kUsualVariances * (expected.noise - slot.disagreement +
+                                          chance / std::pow(count + kPseudoFlags, 2));
   slot.disagreement = (slot.samples > 1 ? slot.disagreement / 2 : 0) +
                       std::max(apart - usual, 0.0) / (slot.samples + 3);
   if (pinned_) {

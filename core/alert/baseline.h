@@ -19,13 +19,11 @@ class Baseline {
     double noise = 0;     // The variance of its logarithm that no volume averages out.
     double sampling = 0;  // The variance of the counts it was learned from, beside a count's own.
     double edge = 0;      // More noise, for parts of an hour in which the rate is steep.
+    double hourly = 0;    // More noise, which is new with each hour.
   };
 
   // None in the first hour, and while a new level is not known.
   [[nodiscard]] std::optional<Expectation> Expect(const TickTime& time, double events) const;
-  // The least rate seen within `reach` hours of this hour of the week, or of any day if there is
-  // none.
-  [[nodiscard]] double Lowest(size_t slot, int reach) const;
 
   // Call it after judging each tick, with whether the alert is then firing.
   void Observe(const TickTime& time, const Fraction& counts, bool firing);

@@ -14,6 +14,7 @@
 namespace cutoffd {
 
 class Alerts;
+class Volume;
 
 // What one instance of a detector watches.
 struct Subject {
@@ -34,6 +35,7 @@ struct DetectorInput {
   QualityView* quality = nullptr;
   // For the other cadences.
   const Tick* tick = nullptr;
+  const Volume* volume = nullptr;  // It ends with that tick.
   std::span<const SegmentName> segments;
   Duration age{};  // Since the monitor's first score.
 

@@ -25,9 +25,6 @@ struct Test {
   double z;
   double ratio_power;  // Of the least ratio.
 
-  [[nodiscard]] double Z(const FlaggedRateShift::Sensitivity& sensitivity) const {
-    return BonferroniZ(z, sensitivity.tests);
-  }
   [[nodiscard]] double Ratio(const FlaggedRateShift::Sensitivity& sensitivity) const {
     return std::pow(sensitivity.min_ratio, ratio_power);
   }
@@ -38,70 +35,35 @@ constexpr std::array kTests = {Test{1, 5.3, 2},  Test{3, 5.1, 1.6}, Test{12, 4.8
 constexpr double kLeastExpected = 1;
 // Fewer could be one customer's retries.
 constexpr double kLeastFlagsToRise = 8;
+// A burst on more than this share of the days is a habit. One a week is not, and still fires.
+constexpr double kHabitShare = 0.25;
+// An episode's first hours count among the day's peaks, so that a burst that recurs is learned. Its
+// later ones do not, so that a shift that lasts is not.
+constexpr size_t kTicksOfABurst = 2 * kTicksPerHour;
 // Creep is one test a week.
 constexpr double kCreepZ = 4;
 // A window is calm within half the least ratio, or where chance explains it easily.
 constexpr double kCalmRatio = 1.1;
 constexpr double kCalmZ = 1.5;
+// An episode that is no clearer than this after a long weekend was a false alarm.
+constexpr size_t kTicksToDoubt = 3 * kTicksPerDay;
+constexpr double kDoubtZ = 2;
 // How far from an episode's level a calm window must be to end it. A whole day needs less, so that
 // sparse traffic recovers at all.
 constexpr double kRecoveryZ = 4.5;
 constexpr double kRecoveryZOfADay = 2;
 
 double ZOf(const FlagCounts& sum, size_t ticks) {
-  return NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(ticks <= kTicksPerHour));
+  return NegativeBinomialZ(sum.flagged, sum.Due(), sum.Extra(ticks <= kTicksPerHour));
 }
 
-double Level(const FlagCounts& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
+double LevelOf(const FlagCounts& sum) { return (sum.flagged + 0.5) / (sum.Due() + 0.5); }
 
 bool IsCalm(const FlagCounts& sum, size_t ticks) {
-  return !DiffersBy(sum.flagged, sum.expected, kCalmRatio) || std::abs(ZOf(sum, ticks)) < kCalmZ;
-}
-
-std::optional<RateBand> BandOf(const FlagCounts& sum, size_t ticks,
-                               const FlaggedRateShift::Sensitivity& sensitivity) {
-  if (sum.expected <= 0) return std::nullopt;
-  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.ticks >= ticks; });
-  // By bisection of the ratio's logarithm.
-  const auto bound = [&](double inner, double outer) {
-    for (int halvings = 0; halvings < 16; ++halvings) {
-      const double middle = std::sqrt(inner * outer);
-      const double z =
-          NegativeBinomialZ(middle * sum.expected, sum.expected, sum.Extra(ticks <= kTicksPerHour));
-      (std::abs(z) < test.Z(sensitivity) ? inner : outer) = middle;
-    }
-    return std::min(inner * sum.expected / sum.events, 1.0);
-  };
-  const double ratio = test.Ratio(sensitivity);
-  return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
+  return !DiffersBy(sum.flagged, sum.Due(), kCalmRatio) || std::abs(ZOf(sum, ticks)) < kCalmZ;
 }
 
 }  // namespace
-
-FlagCounts FlagCounts::Of(const Fraction& counts, const Baseline::Expectation& expectation) {
-  const double expected = counts.whole * std::min(expectation.rate, 1.0);
-  return {counts.whole,
-          counts.part,
-          expected,
-          expected * expectation.noise,
-          expected * expectation.sampling,
-          expected * expectation.edge};
-}
-
-double FlagCounts::Extra(bool within_an_hour) const {
-  if (expected <= 0) return 0;
-  return (noise + (within_an_hour ? edge : 0)) / expected + sampling / (expected * expected);
-}
-
-FlagCounts& FlagCounts::operator+=(const FlagCounts& other) {
-  events += other.events;
-  flagged += other.flagged;
-  expected += other.expected;
-  noise += other.noise;
-  sampling += other.sampling;
-  edge += other.edge;
-  return *this;
-}
 
 const FlaggedRateShift* FlaggedRateShift::Find(const Alerts& alerts, const std::string& segment,
                                                const std::string& point) {
@@ -116,7 +78,8 @@ FlaggedRateShift::Sensitivity FlaggedRateShift::SensitivityFor(const MonitorSpec
   const auto points = static_cast<double>(spec.points.size());
   if (of_all) return {ratio, points};
   const size_t segments = alerts.Detectors().Count(*FindDetectorType(kName), point);
-  return {std::pow(ratio, kSegmentRatioPower), points * static_cast<double>(segments)};
+  return {std::pow(ratio, kSegmentRatioPower), points * static_cast<double>(segments),
+          Find(alerts, std::string(kAllSegmentName), point)};
 }
 
 void FlaggedRateShift::Fields(FieldVisitor& field) {
@@ -127,6 +90,8 @@ void FlaggedRateShift::Fields(FieldVisitor& field) {
   field(5, "episode_ticks", episode_ticks_);
   field(6, "idle_ticks", idle_ticks_);
   field(7, "hours", hours_);
+  field(8, "clustering", clustering_);
+  field(9, "peaks_by_window", peaks_);
 }
 
 Findings FlaggedRateShift::Judge(const DetectorInput& input) {
@@ -141,8 +106,12 @@ Findings FlaggedRateShift::Judge(const DetectorInput& input) {
 Finding FlaggedRateShift::Advance(const TickTime& time, const Fraction& counts,
                                   const Sensitivity& sensitivity) {
   idle_ticks_ = counts.whole > 0 ? 0 : idle_ticks_ + 1;
-  expected_ = counts.whole > 0 ? baseline_.Expect(time, counts.whole) : std::nullopt;
-  const FlagCounts tick = expected_ ? FlagCounts::Of(counts, *expected_) : FlagCounts();
+  const double design_effect = clustering_.DesignEffect(
+      counts.whole, sensitivity.all != nullptr ? &sensitivity.all->clustering_ : nullptr);
+  const Fraction effective = counts.Times(1 / design_effect);
+  expected_ = counts.whole > 0 ? baseline_.Expect(time, effective.whole) : std::nullopt;
+  const FlagCounts tick =
+      expected_ ? FlagCounts::Of(counts, design_effect, time.surplus, *expected_) : FlagCounts();
   recent_.Add(tick);
   const Time hour = FloorTo(time.end - kTick, std::chrono::hours(1));
   if (hours_.empty() || hours_.back().start != hour) hours_.push_back({hour});
@@ -163,29 +132,62 @@ Finding FlaggedRateShift::Advance(const TickTime& time, const Fraction& counts,
     finding = Finding::Alarm(fmt::format("The flagged rate is still {:.2f} times its baseline.",
                                          episode_->flagged / episode_->expected));
   }
-  baseline_.Observe(time, counts, episode_.has_value());
+  baseline_.Observe(time, effective, episode_.has_value());
+  clustering_.Observe(time, counts);
+  NotePeaks(time);
   return finding;
+}
+
+void FlaggedRateShift::NotePeaks(const TickTime& time) {
+  static_assert(kTests.size() == kWindows);
+  const bool learns = expected_ && !time.special && (!episode_ || episode_ticks_ <= kTicksOfABurst);
+  for (size_t test = 0; test < kWindows; ++test) {
+    auto& [rises, falls] = peaks_[test];
+    if (learns) {
+      const double z = ZOf(recent_.Last(kTests[test].ticks), kTests[test].ticks);
+      rises.Observe(std::max(z, 0.0));
+      falls.Observe(std::max(-z, 0.0));
+    }
+    if (!time.EndsDay()) continue;
+    rises.EndDay();
+    falls.EndDay();
+  }
+}
+
+double FlaggedRateShift::LongestRun(const Sensitivity& sensitivity) const {
+  // A segment's own events are too few to tell.
+  return (sensitivity.all != nullptr ? *sensitivity.all : *this).clustering_.LongestRun();
+}
+
+double FlaggedRateShift::Bar(size_t test, bool rise, const Sensitivity& sensitivity) const {
+  const auto fence = [&](const FlaggedRateShift& detector) {
+    return (rise ? detector.peaks_[test].rises : detector.peaks_[test].falls).Fence(kHabitShare);
+  };
+  const double own = std::max(
+      {kTests[test].z, fence(*this), sensitivity.all != nullptr ? fence(*sensitivity.all) : 0});
+  return own * BonferroniZ(kTests[test].z, sensitivity.tests) / kTests[test].z;
 }
 
 Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
   const auto fire = [&](const FlagCounts& sum, std::string summary) {
     episode_ = sum;
-    first_level_ = Level(sum);
+    first_level_ = LevelOf(sum);
     episode_ticks_ = 0;
     return Finding::Alarm(std::move(summary));
   };
   FlagCounts sum;
   for (const Test& test : kTests) {
     sum = recent_.Last(test.ticks);
-    if (!DiffersBy(sum.flagged, sum.expected, test.Ratio(sensitivity)) ||
+    if (!DiffersBy(sum.flagged, sum.Due(), test.Ratio(sensitivity)) ||
         std::max(sum.flagged, sum.expected) < kLeastFlagsToRise ||
-        std::abs(ZOf(sum, test.ticks)) < test.Z(sensitivity)) {
+        std::abs(ZOf(sum.WithoutRun(LongestRun(sensitivity)), test.ticks)) <
+            Bar(&test - kTests.data(), sum.flagged > sum.expected, sensitivity)) {
       continue;
     }
     return fire(
         sum,
         fmt::format("{} of the {:.0f} events of the last {} were flagged, where {} was expected.",
-                    SharePhrase(sum.flagged / sum.events), sum.events,
+                    SharePhrase(sum.Share()), sum.AllEvents(),
                     DurationPhrase(recent_.Covered(test.ticks) * kTick),
                     SharePhrase(sum.expected / sum.events)));
   }
@@ -201,9 +203,13 @@ Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
 }
 
 bool FlaggedRateShift::HasRecovered(const FlagCounts& episode) const {
+  // If the baseline's own doubt explains days of it, the baseline was wrong and must go on
+  // learning.
+  if (episode_ticks_ >= kTicksToDoubt && std::abs(ZOf(episode, episode_ticks_)) < kDoubtZ)
+    return true;
   // The healthy ticks after a burst pull the episode's mean towards the baseline.
-  const bool diluted = std::abs(std::log(Level(episode))) < std::abs(std::log(first_level_)) / 2;
-  const double level = diluted ? first_level_ : Level(episode);
+  const bool diluted = std::abs(std::log(LevelOf(episode))) < std::abs(std::log(first_level_)) / 2;
+  const double level = diluted ? first_level_ : LevelOf(episode);
   return std::ranges::any_of(kTests, [&](const Test& test) {
     if (test.ticks < kTicksPerHour / 4 || test.ticks > episode_ticks_) return false;
     const FlagCounts sum = recent_.Last(test.ticks);
@@ -219,6 +225,26 @@ void FlaggedRateShift::AcceptNewBaseline() {
   baseline_.Relearn();
   recent_ = {};
   episode_.reset();
+}
+
+std::optional<RateBand> FlaggedRateShift::BandOf(const FlagCounts& sum, size_t ticks,
+                                                 const Sensitivity& sensitivity) const {
+  if (sum.expected <= 0) return std::nullopt;
+  const Test& test = *std::ranges::find_if(kTests, [&](const Test& t) { return t.ticks >= ticks; });
+  // By bisection of the ratio's logarithm.
+  const auto bound = [&](double inner, double outer) {
+    const double bar = Bar(&test - kTests.data(), outer > inner, sensitivity);
+    for (int halvings = 0; halvings < 16; ++halvings) {
+      const double middle = std::sqrt(inner * outer);
+      FlagCounts other = sum;
+      other.flagged = middle * sum.expected;
+      const double z = ZOf(other.WithoutRun(LongestRun(sensitivity)), ticks);
+      (std::abs(z) < bar ? inner : outer) = middle;
+    }
+    return std::min(inner * sum.expected / sum.events, 1.0);
+  };
+  const double ratio = test.Ratio(sensitivity);
+  return RateBand{sum.expected / sum.events, bound(1 / ratio, 1e-6), bound(ratio, 1e6)};
 }
 
 std::optional<RateBand> FlaggedRateShift::Band(Duration length,

@@ -3,36 +3,13 @@
 #include <optional>
 
 #include "core/alert/baseline.h"
+#include "core/alert/clustering.h"
+#include "core/alert/daily_peaks.h"
 #include "core/alert/detector.h"
 #include "core/alert/episode.h"
+#include "core/alert/flag_counts.h"
 
 namespace cutoffd {
-
-// Counts against their expectation, summed over ticks.
-struct FlagCounts {
-  double events = 0;
-  double flagged = 0;
-  double expected = 0;
-  // Each the sum of the expected count times that variance.
-  double noise = 0;
-  double sampling = 0;
-  double edge = 0;
-
-  [[nodiscard]] static FlagCounts Of(const Fraction& counts,
-                                     const Baseline::Expectation& expectation);
-  // The variance beyond chance, over the expected count squared.
-  [[nodiscard]] double Extra(bool within_an_hour) const;
-
-  FlagCounts& operator+=(const FlagCounts& other);
-  void Fields(FieldVisitor& field) {
-    field(1, "events", events);
-    field(2, "flagged", flagged);
-    field(3, "expected", expected);
-    field(4, "noise", noise);
-    field(5, "sampling", sampling);
-    field(6, "edge", edge);
-  }
-};
 
 // Fires when the share that one point flags in one segment leaves its seasonal baseline.
 // It has a header, since reports draw its band and threshold_stale goes by its baseline.
@@ -41,6 +18,7 @@ class FlaggedRateShift final : public Detector {
   struct Sensitivity {
     double min_ratio = 1.2;
     double tests = 1;  // How many such detectors share one budget of false alarms.
+    const FlaggedRateShift* all = nullptr;  // For a segment, which borrows what that has learned.
   };
 
   // Null if it has not yet judged a tick.
@@ -59,6 +37,7 @@ class FlaggedRateShift final : public Detector {
   [[nodiscard]] Finding Advance(const TickTime& time, const Fraction& counts,
                                 const Sensitivity& sensitivity);
 
+  [[nodiscard]] const Clustering& GetClustering() const { return clustering_; }
   // For the last tick.
   [[nodiscard]] const std::optional<Baseline::Expectation>& Expected() const { return expected_; }
   // Over about this much of the recent past.
@@ -67,6 +46,18 @@ class FlaggedRateShift final : public Detector {
   [[nodiscard]] std::vector<FlaggedHour> Hours(const Sensitivity& sensitivity) const;
 
  private:
+  static constexpr size_t kWindows = 6;
+
+  // Of one window's z-scores.
+  struct Peaks {
+    DailyPeaks rises;
+    DailyPeaks falls;
+
+    void Fields(FieldVisitor& field) {
+      field(1, "rises", rises);
+      field(2, "falls", falls);
+    }
+  };
   struct Hour {
     Time start;
     Fraction counts;
@@ -81,8 +72,16 @@ class FlaggedRateShift final : public Detector {
 
   [[nodiscard]] Finding TestWindows(const Sensitivity& sensitivity);
   [[nodiscard]] bool HasRecovered(const FlagCounts& episode) const;
+  [[nodiscard]] double LongestRun(const Sensitivity& sensitivity) const;
+  void NotePeaks(const TickTime& time);
+  // The z-score from which the window of this test fires, for a rise or for a fall.
+  [[nodiscard]] double Bar(size_t test, bool rise, const Sensitivity& sensitivity) const;
+  [[nodiscard]] std::optional<RateBand> BandOf(const FlagCounts& sum, size_t ticks,
+                                               const Sensitivity& sensitivity) const;
 
   Baseline baseline_;
+  Clustering clustering_;
+  std::array<Peaks, kWindows> peaks_;
   RollingSum<FlagCounts> recent_;
   std::optional<FlagCounts> episode_;  // While firing, since the window that fired.
   double first_level_ = 1;             // Of that window, over the baseline.
@@ -91,11 +90,6 @@ class FlaggedRateShift final : public Detector {
   std::deque<Hour> hours_;
   std::optional<Baseline::Expectation> expected_;
 };
-
-// The flagged of the segment's events.
-[[nodiscard]] inline Fraction FlaggedOf(const SegmentCounts& counts, size_t tier) {
-  return {static_cast<double>(counts.flagged.at(tier)), static_cast<double>(counts.events)};
-}
 
 // The band of the flagged rate over about this much of the recent past, and of each of the last two
 // weeks' hours.

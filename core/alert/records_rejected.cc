@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/alert/clustering.h"
 #include "core/alert/detector_table.h"
 #include "core/alert/phrases.h"
 #include "core/alert/rolling_sum.h"
@@ -19,7 +20,7 @@ constexpr double kZ = 4;
 constexpr double kLeastRecords = 10;
 
 Finding Test(const RollingSum<Fraction>& recent, std::string_view kind, double min_share,
-             bool firing) {
+             double design_effect, bool firing) {
   Finding finding;
   for (const size_t ticks : kWindows) {
     const auto [rejected, records] = recent.Last(ticks);
@@ -31,7 +32,8 @@ Finding Test(const RollingSum<Fraction>& recent, std::string_view kind, double m
     if (firing) {
       const bool enough = ticks > 1 && ticks <= recent.Count() && records >= 1 / min_share;
       if (enough && share <= min_share / 2) return Finding::CalmIf(true);
-    } else if (rejected >= kLeastRecords && BinomialZ(share, min_share, records) >= kZ) {
+    } else if (rejected >= kLeastRecords &&
+               BinomialZ(share, min_share, records / design_effect) >= kZ) {
       return Finding::Alarm(fmt::format(
           "{:.0f} of the {:.0f} {} records of the last {} ({}) were rejected.", rejected, records,
           kind, DurationPhrase(recent.Covered(ticks) * kTick), SharePhrase(share)));
@@ -51,8 +53,10 @@ class RecordsRejected final : public Detector {
     int64_t labels = 0;
     for (const LabelCounts& source : counts.sources) labels += source.labels;
     const double min_share = input.Setting(kMinShare);
-    Finding gravest = scores_.Advance("score", counts.rejected_scores, counts.Scores(), min_share);
-    gravest |= labels_.Advance("label", counts.rejected_labels, labels, min_share);
+    Finding gravest = scores_.Advance(input.tick->time, "score", counts.rejected_scores,
+                                      counts.Scores(), min_share);
+    gravest |=
+        labels_.Advance(input.tick->time, "label", counts.rejected_labels, labels, min_share);
     return {gravest};
   }
 
@@ -61,16 +65,24 @@ class RecordsRejected final : public Detector {
     field(2, "recent_labels", labels_.recent);
     field(3, "firing_for_scores", scores_.firing);
     field(4, "firing_for_labels", labels_.firing);
+    field(5, "dispersion_of_scores", scores_.dispersion);
+    field(6, "dispersion_of_labels", labels_.dispersion);
   }
 
  private:
   struct Stream {
     RollingSum<Fraction> recent;  // The rejected of the records.
     bool firing = false;
+    ShareDispersion dispersion;
 
-    Finding Advance(std::string_view kind, int64_t rejected, int64_t accepted, double min_share) {
-      recent.Add({static_cast<double>(rejected), static_cast<double>(rejected + accepted)});
-      Finding finding = Test(recent, kind, min_share, firing);
+    Finding Advance(const TickTime& time, std::string_view kind, int64_t rejected, int64_t accepted,
+                    double min_share) {
+      const Fraction counts{static_cast<double>(rejected),
+                            static_cast<double>(rejected + accepted)};
+      recent.Add(counts);
+      Finding finding = Test(recent, kind, min_share, dispersion.Usual(), firing);
+      dispersion.Observe(counts);
+      if (time.EndsDay()) dispersion.EndDay();
       const bool fires = finding.level >= Finding::Level::kUnsure;
       if (std::exchange(firing, fires) != fires) recent = {};
       return finding;

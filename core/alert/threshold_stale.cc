@@ -21,15 +21,11 @@ constexpr double kLeastExpected = 3;
 constexpr double kCanaryNoise = 0.03;
 // Older versions are a control while they score at least this share of what the newer one does.
 constexpr double kLeastControlShare = 0.25;
+// At each tick, so that the sums are those of about a day.
+constexpr double kFade = 1 - 1.0 / kTicksPerDay;
 constexpr size_t kNewForTicks = 2 * kTicksPerDay;
 constexpr Duration kRetiredAfter = std::chrono::hours(6);
 constexpr Duration kForgottenAfter = 30 * kDay;
-
-FlagCounts Faded(const FlagCounts& sum) {
-  constexpr double kFade = 1 - 1.0 / kTicksPerDay;
-  return {kFade * sum.events, kFade * sum.flagged,  kFade * sum.expected,
-          kFade * sum.noise,  kFade * sum.sampling, kFade * sum.edge};
-}
 
 struct VersionTraffic {
   std::string version;
@@ -78,7 +74,7 @@ class ThresholdStale final : public Detector {
   // The versions that scored in the tick, oldest first.
   [[nodiscard]] std::vector<VersionTraffic> Arrivals(const DetectorInput& input);
   [[nodiscard]] static Finding Test(const std::string& version, Watched& watched,
-                                    const PointSpec& point, double min_ratio);
+                                    const PointSpec& point, double min_ratio, double longest_run);
   void Relearn(bool accept);
 
   std::map<std::string, Watched> versions_;
@@ -109,8 +105,8 @@ Findings ThresholdStale::Judge(const DetectorInput& input) {
   const PointSpec& point = *input.subject.point;
   const Time end = input.now;
   const std::vector<VersionTraffic> traffic = Arrivals(input);
-  const std::optional<Baseline::Expectation>& expected =
-      FlaggedRateShift::Find(input.alerts, std::string(kAllSegmentName), point.name)->Expected();
+  const FlaggedRateShift& all =
+      *FlaggedRateShift::Find(input.alerts, std::string(kAllSegmentName), point.name);
 
   Findings findings;
   Fraction older;
@@ -119,14 +115,20 @@ Findings ThresholdStale::Judge(const DetectorInput& input) {
     watched.last = end;
     watched.events += counts.whole;
     std::optional<Baseline::Expectation> against =
-        watched.new_ticks > 0 || watched.firing ? expected : std::nullopt;
+        watched.new_ticks > 0 || watched.firing ? all.Expected() : std::nullopt;
+    double surplus = input.tick->time.surplus;
     if (!watched.accepted && older.whole >= counts.whole * kLeastControlShare) {
+      // Both see the same traffic, so a surplus excuses nothing.
+      surplus = 0;
       against = {older.part / older.whole, kCanaryNoise * kCanaryNoise, counts.whole / older.whole};
     }
     watched.new_ticks -= watched.new_ticks > 0 ? 1 : 0;
-    watched.flags = Faded(watched.flags);
-    if (against) watched.flags += FlagCounts::Of(counts, *against);
-    findings.push_back(Test(version, watched, point, input.Setting(kMinRatio)));
+    watched.flags = watched.flags.Times(kFade);
+    if (against)
+      watched.flags +=
+          FlagCounts::Of(counts, all.GetClustering().DesignEffect(counts.whole), surplus, *against);
+    findings.push_back(
+        Test(version, watched, point, input.Setting(kMinRatio), all.GetClustering().LongestRun()));
     findings.back().segment = VersionSegment(version);
     older += counts;
   }
@@ -143,22 +145,22 @@ Findings ThresholdStale::Judge(const DetectorInput& input) {
 }
 
 Finding ThresholdStale::Test(const std::string& version, Watched& watched, const PointSpec& point,
-                             double min_ratio) {
+                             double min_ratio, double longest_run) {
   if (watched.events < kLeastEvents) return {};
   if (point.Approves(version) == false) {
     return Finding::Alarm(
         fmt::format("Version {} is scoring, and the threshold was not approved for it.", version));
   }
   const FlagCounts& sum = watched.flags;
-  const double z = std::abs(NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(true)));
-  if (z >= kZ && sum.expected >= kLeastExpected &&
-      DiffersBy(sum.flagged, sum.expected, min_ratio)) {
+  const double z =
+      std::abs(NegativeBinomialZ(sum.WithoutRun(longest_run).flagged, sum.Due(), sum.Extra(true)));
+  if (z >= kZ && sum.expected >= kLeastExpected && DiffersBy(sum.flagged, sum.Due(), min_ratio)) {
     watched.firing = true;
-    return Finding::Alarm(fmt::format(
-        "Version {} flags {} of its events, where the version before it would flag {}.", version,
-        SharePhrase(sum.flagged / sum.events), SharePhrase(sum.expected / sum.events)));
+    return Finding::Alarm(
+        fmt::format("Version {} flags {} of its events, where the version before it would flag {}.",
+                    version, SharePhrase(sum.Share()), SharePhrase(sum.expected / sum.events)));
   }
-  watched.firing = watched.firing && DiffersBy(sum.flagged, sum.expected, std::sqrt(min_ratio));
+  watched.firing = watched.firing && DiffersBy(sum.flagged, sum.Due(), std::sqrt(min_ratio));
   return Finding::CalmIf(!watched.firing);
 }
 

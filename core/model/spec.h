@@ -77,6 +77,7 @@ struct MonitorSpec {
   std::string name;
   Scale scale = Scale::kProbability;
   bool has_amounts = false;
+  std::optional<Duration> expect_scores_every;
   std::vector<SourceSpec> sources;  // Lowest rank first. Empty if the monitor has no labels.
   Unlabeled unlabeled = Unlabeled::kUnknown;
   Blocking blocking = Blocking::kUnstated;

@@ -84,9 +84,9 @@ void Monitor::Judge(Time limit) {
 
   const Time until = FloorTo(std::min(history.Clock(), limit), kTick);
   std::vector<SegmentName> segments;
-  while (const std::optional<Tick> tick = ticks.CloseNext(until)) {
+  while (const std::optional<Tick> tick = series_.CloseTick(until)) {
     if (segments.empty()) segments = catalog_.segments.List();
-    alerts_->JudgeTick(*tick, history, segments);
+    alerts_->JudgeTick(*tick, history, series_.volume, segments);
   }
   if (!ticks.ClosedUntil() || !alerts_->IsLookDue(until)) return;
   history.Pack();

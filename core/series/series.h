@@ -3,6 +3,7 @@
 #include "core/series/history.h"
 #include "core/series/ticks.h"
 #include "core/series/totals.h"
+#include "core/series/volume.h"
 
 namespace cutoffd {
 
@@ -22,9 +23,14 @@ struct Series {
     totals.Add(change);
   }
 
+  // Closes the oldest tick, if it ends by `until`, and hands it over.
+  [[nodiscard]] std::optional<Tick> CloseTick(Time until);
+
   History history;  // By the time of the score, for windows.
   Ticks ticks;      // The last minutes, for the traffic detectors.
   Totals totals;    // Since the monitor began.
+  Volume volume;    // Of the ticks that have closed.
+  bool volume_saved = true;
 };
 
 }  // namespace cutoffd

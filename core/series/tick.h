@@ -72,6 +72,9 @@ struct TickTime {
   size_t slot = 0;       // Its hour of the week, in the monitor's time zone.
   bool special = false;  // In a special period.
   bool blind = false;    // Brokers were unreachable, so silence says nothing.
+  double surplus = 0;    // See Volume::SurplusShare.
+
+  [[nodiscard]] bool EndsDay() const { return end == FloorTo(end, kDay); }
 };
 
 struct Tick {

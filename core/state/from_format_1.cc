@@ -2,8 +2,10 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #include "core/base/bytes.h"
@@ -67,6 +69,8 @@ class OldRecord {
 
   [[nodiscard]] bool Done() const { return in_.Done(); }
   uint64_t Count() { return in_.Unsigned(); }
+  int64_t Integer() { return in_.Signed(); }
+  double Real() { return std::bit_cast<double>(__builtin_bswap64(in_.Unsigned())); }
   std::string Name() { return std::string(in_.Text()); }
 
   // Appends the next value to a message, as its field `tag`.
@@ -74,11 +78,11 @@ class OldRecord {
     protozero::pbf_writer out(message);
     switch (layout.kind) {
       case Kind::kSigned:
-        return out.add_sint64(tag, in_.Signed());
+        return out.add_sint64(tag, Integer());
       case Kind::kUnsigned:
         return out.add_sint64(tag, in_.Unsigned<int64_t>());
       case Kind::kDouble:
-        return out.add_double(tag, std::bit_cast<double>(__builtin_bswap64(in_.Unsigned())));
+        return out.add_double(tag, Real());
       case Kind::kText:
         return out.add_string(tag, Name());
       case Kind::kAlert:
@@ -154,6 +158,20 @@ void ConvertAudit(OldRecord old, StateRecords& records) {
   while (!old.Done()) old.Copy(Struct(Int(), Text(), Text(), value, value), audit, 2);
 }
 
+// Format 1 kept the PSI of each hour of the reference, ascending, and fired from four times their
+// 95th percentile. Five days with that peak give each window of format 2 the same limit.
+void AddDriftPeaks(OldRecord& old, std::string& drift) {
+  std::vector<double> psi(old.Count());
+  for (double& value : psi) value = old.Real();
+  if (psi.empty()) return;
+  std::string days;
+  for (int day = 0; day < 5; ++day)
+    protozero::pbf_writer(days).add_double(1, std::max(4 * psi[psi.size() * 95 / 100], 0.0));
+  std::string peaks;
+  protozero::pbf_writer(peaks).add_message(1, days);
+  for (int window = 0; window < 3; ++window) protozero::pbf_writer(drift).add_message(9, peaks);
+}
+
 // The counts that waited to be judged, and with them all of score_drift.
 void ConvertSteps(OldRecord old, StateRecords& records) {
   std::string& ticks = records["ticks"];
@@ -165,8 +183,11 @@ void ConvertSteps(OldRecord old, StateRecords& records) {
 
   const Layout bands = Array(12, Double());
   const Layout hours = List(Struct(Int(), bands, Int()));
-  DetectorRecord(records, "score_drift") = old.Message(Struct(
-      Array(24, Struct(bands)), Map(Int(), bands), hours, hours, List(Double()), Int(), Int()));
+  std::string& drift = DetectorRecord(records, "score_drift") =
+      old.Message(Struct(Array(24, Struct(bands)), Map(Int(), bands), hours, hours));
+  AddDriftPeaks(old, drift);
+  old.Copy(Int(), drift, 6);  // The hours learned.
+  old.Copy(Int(), drift, 7);  // Whether it fires.
   old.Copy(Int(), ticks, 4);  // Until when brokers were unreachable.
 }
 
@@ -186,7 +207,47 @@ void ConvertDetectorsOfPoint(OldRecord& old, StateRecords& records) {
       old.Message(Struct(Map(Text(), version), Int()));
 }
 
-void ConvertDetectors(OldRecord old, StateRecords& records) {
+// Format 1 kept the mean scores in a tick for each hour of the week. Format 2 keeps each tick's,
+// and is given nine days of those means, which are enough for a precedent a week ago.
+void ConvertScoresStalled(OldRecord& old, int64_t closed_until, StateRecords& records) {
+  constexpr int64_t kTick = 300'000'000;
+  constexpr int64_t kHour = 12 * kTick;
+  std::array<double, 168> means{};
+  for (double& mean : means) {
+    const double scores = old.Real();
+    mean = scores / old.Real();  // NaN for an hour that was never seen.
+    old.Skip(Struct(Double(), Int(), Double(), Fraction()));
+  }
+  old.Skip(Struct(Baseline().parts[1], Fraction()));
+  int64_t week_start = 0;  // In the monitor's time zone.
+  for (auto hours = old.Count(); hours > 0; --hours) {
+    const int64_t start = old.Integer();
+    week_start = start / kHour * kHour - old.Integer() * kHour;
+    old.Skip(Struct(Fraction(), Double(), Int()));
+  }
+  old.Skip(Struct(Fraction(), Optional(Fraction()), Double(), List(Fraction()), Int(), Int()));
+  old.Skip(Struct(RollingSum(Fraction()), RollingSum(Fraction()), Int(), List(Double())));
+  const double hours_with_lulls = old.Real();
+  const bool in_batches = hours_with_lulls > 0.05 * old.Real();
+  old.Copy(Int(), DetectorRecord(records, "scores_stalled"), 1);  // Whether it fires.
+  if (closed_until == 0) return;
+
+  protozero::pbf_writer volume(records["volume"]);
+  double owed = 0;
+  for (int64_t time = closed_until - 9 * 24 * kHour; time < closed_until; time += kTick) {
+    const auto hour = static_cast<size_t>(((time / kHour - week_start / kHour) % 168 + 168) % 168);
+    double mean = means.at(hour);
+    for (size_t day = 0; day < 7 && std::isnan(means.at(hour)); ++day)
+      mean = std::fmin(mean, means.at(24 * day + hour % 24));
+    owed += std::isnan(mean) ? 0 : mean;
+    const double scores = in_batches && time % kHour != 0 ? 0 : std::floor(owed);
+    volume.add_sint64(1, static_cast<int64_t>(scores));
+    owed -= scores;
+  }
+  volume.add_sint64(2, closed_until);
+}
+
+void ConvertDetectors(OldRecord old, OldRecord steps, StateRecords& records) {
   std::string& alerts = records["alerts"];
   std::string& ticks = records["ticks"];
   const Layout key = Struct(Layout{Kind::kAlert}, Text(), Text());
@@ -202,8 +263,7 @@ void ConvertDetectors(OldRecord old, StateRecords& records) {
     DetectorRecord(records, "labels_unmatched", "", source) =
         old.Message(Struct(rolling, Fraction(), Double(), Int()));
   }
-  DetectorRecord(records, "scores_stalled") =
-      old.Message(Struct(Baseline(), rolling, rolling, Int(), List(Double()), Fraction(), Int()));
+  ConvertScoresStalled(old, steps.Count() > 0 ? steps.Integer() : 0, records);
   DetectorRecord(records, "records_rejected") = old.Message(Struct(rolling, rolling, Int(), Int()));
   DetectorRecord(records, "quality_drop") =
       old.Message(Struct(Map(Struct(Text(), Text()), Struct(Double(), Double()))));
@@ -257,7 +317,7 @@ StateRecords FromFormat1(const StateRecords& old) {
     } else if (name == "steps") {
       ConvertSteps(record, records);
     } else if (name == "detectors") {
-      ConvertDetectors(record, records);
+      ConvertDetectors(record, OldRecord(old.at("steps")), records);
     } else if (name == "ledger") {
       ConvertLedger(record, records);
     } else if (name == "offsets") {

@@ -24,6 +24,8 @@ std::optional<Fault> FileEvents::Take(const Decoded& decoded) {
   std::optional<Fault> fault = decoded.fault;
   for (const Event& event : decoded.events) {
     labels_ += event.IsScore() ? 0 : 1;
+    if (event.IsScore() && !IsFuture(event.time, wall_))
+      last_score_ = std::max(last_score_, event.time);
     if (event.time == kUndated) {
       has_undated_ = true;
       by_id_.Add(event, {});
@@ -58,7 +60,9 @@ void FileEvents::Read(const std::string& path, const Roles& roles) {
     const std::optional<Fault> fault = read.fault ? read.fault : Take(decoder.Decode(*read.record));
     if (!fault) return;
     if (const auto time = fault->time && !IsFuture(*fault->time, wall_) ? fault->time : last_) {
-      ++rejected_by_tick_[FloorTo(*time, kTick)].at(fault->of_label || !roles.scores ? 1 : 0);
+      const bool of_label = fault->of_label || !roles.scores;
+      ++rejected_by_tick_[FloorTo(*time, kTick)].at(of_label ? 1 : 0);
+      if (!of_label) last_score_ = std::max(last_score_, *time);
     }
     Rejected& rejected = rejections_[{topic, fault->reason}];
     if (rejected.count++ == 0) {

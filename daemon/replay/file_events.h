@@ -34,6 +34,8 @@ class FileEvents {
   [[nodiscard]] uint64_t Size() const { return by_time_.Size(); }
   // `until` or, without it, the time of the newest event or, without one, the wall clock.
   [[nodiscard]] Time End() const { return until_.value_or(newest_.value_or(wall_)); }
+  // The time of the last score record, whether or not that is after `until`.
+  [[nodiscard]] Time LastScore() const { return last_score_; }
   [[nodiscard]] Time Oldest() const { return oldest_; }
   // Rejected records of scores and of labels, by the start of the alerts' step that they fell in.
   [[nodiscard]] const std::map<Time, std::array<int64_t, 2>>& RejectedByTick() const {
@@ -49,6 +51,7 @@ class FileEvents {
   Time wall_;
   std::optional<Time> until_;
   std::optional<Time> newest_;
+  Time last_score_;
   Time oldest_ = kLatestTime;
   EventSorter by_time_{EventSorter::ByTime};
   // Labels without a time, and the scores after `until`, whose labels are left out with them.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/series/tick.h"
 #include "daemon/engine/engine.h"
 #include "daemon/files/progress_line.h"
 #include "daemon/files/temp_dir.h"
@@ -39,11 +40,12 @@ void Play(FileEvents& events, Engine& engine) {
   auto rejected = events.RejectedByTick().begin();
   Time wall;
   Uptime uptime;
-  const auto advance = [&](Time time) {
+  const auto set_wall = [&](Time time, bool outage) {
     wall = time;
     // A pause, as when a live partition has delivered all it has.
     uptime += std::chrono::minutes(1);
     engine.SetNow({wall, uptime});
+    if (outage) intake.NoteOutage();
     for (; rejected != events.RejectedByTick().end() && rejected->first < time; ++rejected) {
       for (const bool of_label : {false, true}) {
         for (auto n = rejected->second.at(of_label ? 1 : 0); n > 0; --n)
@@ -51,6 +53,12 @@ void Play(FileEvents& events, Engine& engine) {
       }
     }
     intake.Flush();
+  };
+  // A file says nothing of the scores after its last, so that silence is as in an outage.
+  const Time end_of_scores = FloorTo(events.LastScore(), kTick) + kTick;
+  const auto advance = [&](Time time) {
+    if (wall < end_of_scores && time > end_of_scores) set_wall(end_of_scores, /*outage=*/false);
+    set_wall(time, /*outage=*/time > end_of_scores);
   };
   ProgressLine progress("replaying");
   uint64_t done = 0;

@@ -61,6 +61,7 @@ std::string Schema() {
   add(History(catalog, {}));
   add(Ticks());
   add(Totals());
+  add(Volume());
   add(Audit());
   add(Retention());
   add(Alerts({}));
