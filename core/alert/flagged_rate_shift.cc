@@ -52,7 +52,7 @@ double ZOf(const FlagCounts& sum, size_t ticks) {
   return NegativeBinomialZ(sum.flagged, sum.expected, sum.Extra(ticks <= kTicksPerHour));
 }
 
-double Level(const FlagCounts& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
+double LevelOf(const FlagCounts& sum) { return (sum.flagged + 0.5) / (sum.expected + 0.5); }
 
 bool IsCalm(const FlagCounts& sum, size_t ticks) {
   return !DiffersBy(sum.flagged, sum.expected, kCalmRatio) || std::abs(ZOf(sum, ticks)) < kCalmZ;
@@ -170,7 +170,7 @@ Finding FlaggedRateShift::Advance(const TickTime& time, const Fraction& counts,
 Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
   const auto fire = [&](const FlagCounts& sum, std::string summary) {
     episode_ = sum;
-    first_level_ = Level(sum);
+    first_level_ = LevelOf(sum);
     episode_ticks_ = 0;
     return Finding::Alarm(std::move(summary));
   };
@@ -202,8 +202,8 @@ Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
 
 bool FlaggedRateShift::HasRecovered(const FlagCounts& episode) const {
   // The healthy ticks after a burst pull the episode's mean towards the baseline.
-  const bool diluted = std::abs(std::log(Level(episode))) < std::abs(std::log(first_level_)) / 2;
-  const double level = diluted ? first_level_ : Level(episode);
+  const bool diluted = std::abs(std::log(LevelOf(episode))) < std::abs(std::log(first_level_)) / 2;
+  const double level = diluted ? first_level_ : LevelOf(episode);
   return std::ranges::any_of(kTests, [&](const Test& test) {
     if (test.ticks < kTicksPerHour / 4 || test.ticks > episode_ticks_) return false;
     const FlagCounts sum = recent_.Last(test.ticks);
