@@ -45,6 +45,7 @@ std::optional<Test> Compare(const Development& development, std::span<const Coho
   Sums before;
   Sums now;
   std::map<Time, Sums> periods;
+  std::map<Time, Sums> tested_periods;
   for (size_t d = 0; d < cohorts.size(); ++d) {
     const auto add = [&](Sums& sums) {
       sums.reported += development.reported[d].weight;
@@ -52,7 +53,10 @@ std::optional<Test> Compare(const Development& development, std::span<const Coho
       sums.eventual += development.expected[d].weight;
     };
     const Time time = cohorts[d].slice.start;
-    if (time >= tested.start && time < tested.end) add(now);
+    if (time >= tested.start && time < tested.end) {
+      add(now);
+      add(tested_periods[FloorTo(time, period)]);
+    }
     if (time < reference.start || time >= reference.end) continue;
     add(before);
     add(periods[FloorTo(time, period)]);
@@ -63,7 +67,7 @@ std::optional<Test> Compare(const Development& development, std::span<const Coho
     return std::nullopt;
   }
   const double level = before.reported / before.due.weight;
-  // Fraud comes in bursts, so periods differ by more than chance.
+  // Periods differ by more than their clusters explain.
   double excess = 0;
   double squares = 0;
   for (const auto& [start, sums] : periods) {
@@ -71,16 +75,31 @@ std::optional<Test> Compare(const Development& development, std::span<const Coho
     excess += std::pow(sums.reported - expected, 2) - unit * expected;
     squares += expected * expected;
   }
-  const double bursts =
-      std::max(excess / squares, 0.0) * Seconds(period) / Seconds(tested.end - tested.start);
+  const double swings = std::max(excess / squares, 0.0);
   const double by_those_ages = level * before.eventual * now.due.weight / now.eventual / unit;
   double expected = level * now.due.weight;
   // A change in how many events get any label may explain part of a difference, but makes none.
   expected = std::clamp(expected * effort, std::min(expected, now.reported),
                         std::max(expected, now.reported));
+
+  // Clusters and swings have heavy tails, so the period that differs most counts only as far as
+  // independent events would explain it. That leaves independent events as they are.
+  double worst = 0;
+  double concentration = 0;  // One over the number of periods that the reports are due from.
+  for (const auto& [start, sums] : tested_periods) {
+    const double share = sums.due.weight / now.due.weight;
+    concentration += share * share;
+    const double gap = sums.reported - share * expected;
+    const double dispersion = development.dispersion.clustering + swings * share * expected / unit;
+    const double doubted = gap * (1 - 1 / (gap > 0 ? dispersion : std::sqrt(dispersion)));
+    if (gap * (now.reported - expected) > 0 && std::abs(doubted) > std::abs(worst)) worst = doubted;
+  }
+  const double trimmed = std::clamp(now.reported - worst, std::min(expected, now.reported),
+                                    std::max(expected, now.reported));
   return Test{now.reported, expected,
-              NegativeBinomialZ(now.reported / now.due.Unit(), expected / now.due.Unit(),
-                                kSlowNoise * kSlowNoise + bursts + 1 / (by_those_ages + 0.5))};
+              NegativeBinomialZ(
+                  trimmed / now.due.Unit(), expected / now.due.Unit(),
+                  kSlowNoise * kSlowNoise + swings * concentration + 1 / (by_those_ages + 0.5))};
 }
 
 std::string Summary(const Test& test, size_t group, Duration length) {

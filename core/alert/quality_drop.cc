@@ -21,6 +21,15 @@ constexpr double kReferenceZ = 4;
 constexpr double kFloorZ = 3;
 // The reference is this many windows long, so that its own chance adds little.
 constexpr int kReferenceWindows = 3;
+// A reference holds every day of the week. It is cut into blocks to learn how its days differ: at
+// most this many, of whole days, and with about this many positives each.
+constexpr double kLeastReferenceDays = 6.5;
+constexpr double kMostBlocks = 21;
+constexpr double kPositivesPerBlock = 6;
+// Of each class, for the figures of a part of a window.
+constexpr double kLeastInPart = 2;
+// A drop within this many standard errors ends an episode.
+constexpr double kCalmZ = 1.5;
 // With less than this share of the reference's labels, one class may be ahead of the other.
 constexpr double kLeastCoverage = 0.9;
 constexpr double kLeastRelativeDrop = 0.15;    // Of precision and recall.
@@ -43,23 +52,31 @@ struct FigureName {
   }
 };
 
-// Higher is better.
 struct Measure {
   double value = 0;
-  double variance = 0;
+  double variance = 0;  // By chance.
+  // Of a reference: how much the figure truly varies between its days, as a variance, and what that
+  // leaves in a figure of its own length.
+  double daily_swing = 0;
+  double own_swing = 0;
 
   void Fields(FieldVisitor& field) {
     field(1, "value", value);
     field(2, "variance", variance);
+    field(3, "daily_swing", daily_swing);
+    field(4, "own_swing", own_swing);
   }
 };
 
 using Measures = std::map<FigureName, Measure>;
 
-Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec) {
+// The figures that have an effective count of at least `least_count` behind them.
+Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec, double least_count) {
   Measures measures;
-  if (!labeled.sweep.IsEnough()) return measures;
   const Sweep& sweep = labeled.sweep;
+  if (std::min(sweep.Positives().EffectiveCount(), sweep.Negatives().EffectiveCount()) <
+      least_count)
+    return measures;
   measures[{kAuc, ""}] = {RocAuc(sweep).value(), RocAucVariance(sweep).value()};
   measures[{kCoverage, ""}] = {labeled.reading.coverage.LabelCoverage().value()};
 
@@ -72,7 +89,7 @@ Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec) {
     }
     const Cut cut = TierCuts(labeled.reading.evidence, tariff, tier).Today();
     const auto add = [&](const char* figure, std::optional<double> share, double count) {
-      if (!share || count < kEnoughEvents) return;
+      if (!share || count < least_count) return;
       // Agresti and Coull's, so that a share of 0 or 1 has a variance too.
       const double eased = (*share * count + 2) / (count + 4);
       measures[{figure, spec.points[tier].name}] = {*share, eased * (1 - eased) / count};
@@ -81,14 +98,81 @@ Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec) {
     add(kRecall, cut.Recall(), sweep.Positives().EffectiveCount());
   }
 
-  // Minus the size of the log-odds by which the scores as a whole are off.
+  // The log-odds by which the scores as a whole are off.
   if (const std::optional<Band> whole = WholeBand(sweep, spec.scale);
       whole && whole->predicted > 0.0 && whole->predicted < 1.0) {
     measures[{kCalibration, ""}] = {
-        -std::abs(Logit(whole->Observed()) - Logit(*whole->predicted)),
+        Logit(whole->Observed()) - Logit(*whole->predicted),
         1 / sweep.Positives().EffectiveCount() + 1 / sweep.Negatives().EffectiveCount()};
   }
   return measures;
+}
+
+// Of a whole window, if it has enough events.
+Measures Measured(const LabeledWindow& labeled, const MonitorSpec& spec) {
+  return labeled.sweep.IsEnough() ? Measured(labeled, spec, kEnoughEvents - 1) : Measures();
+}
+
+// With how each figure swings: the variance between blocks, less that of chance (the method of
+// moments for random effects). Empty if the span is too short to tell.
+Measures MeasuredWithSwings(const QualityView& view, Span span, const MonitorSpec& spec) {
+  const LabeledWindow whole = view.Over(span);
+  const double days = whole.reading.evidence.days;
+  Measures measures = days < kLeastReferenceDays ? Measures() : Measured(whole, spec);
+  if (measures.empty()) return measures;
+  const double block_days = std::ceil(
+      days / std::min(whole.sweep.Positives().EffectiveCount() / kPositivesPerBlock, kMostBlocks));
+  const Duration block = static_cast<int64_t>(block_days) * kDay;
+  std::map<FigureName, std::vector<Measure>> by_block;
+  for (Time end = FloorTo(whole.span.end, kDay); end - block >= whole.span.start; end -= block) {
+    for (const auto& [name, measure] : Measured(view.Over({end - block, end}), spec, kLeastInPart))
+      by_block[name].push_back(measure);
+  }
+  for (auto& [name, measure] : measures) {
+    const std::vector<Measure>& blocks = by_block[name];
+    const auto count = static_cast<double>(blocks.size());
+    if (count < 2) continue;
+    double between = 0;
+    for (const Measure& own : blocks)
+      between += std::pow(own.value - measure.value, 2) / (count - 1) - own.variance / count;
+    measure.daily_swing = std::max(between, 0.0) * block_days;
+    measure.own_swing = measure.daily_swing / days;
+  }
+  return measures;
+}
+
+// How much worse a figure is than its reference.
+struct Drop {
+  double size = 0;
+  double error = 0;
+  bool uneven = false;  // Its days differ by more than independent events do.
+};
+
+Drop DropOf(const FigureName& name, const Measure& before, const Measure& now,
+            const LabeledWindow& labeled, double days) {
+  const double swing = before.daily_swing / std::max(days, 1.0);
+  return {name.figure == kCalibration ? std::abs(now.value) - std::abs(before.value)
+                                      : before.value - now.value,
+          std::sqrt(now.variance + before.variance + swing + before.own_swing),
+          labeled.reading.effects.positives > 1 || swing > now.variance};
+}
+
+// Whether a figure is still clearly worse without any one day. A large cluster or a wild day is
+// rare enough to be missing from the reference, and so from the error.
+bool HoldsWithoutAnyDay(const QualityView& view, const LabeledWindow& labeled,
+                        const MonitorSpec& spec, const FigureName& name, const Measure& before,
+                        double least) {
+  const Span span = labeled.span;
+  for (Time day = FloorTo(span.start, kDay); day < span.end; day += kDay) {
+    const LabeledWindow rest =
+        view.Without(labeled, {std::max(day, span.start), std::min(day + kDay, span.end)});
+    const Measures measures = Measured(rest, spec, kLeastInPart);
+    const auto now = measures.find(name);
+    if (now == measures.end()) continue;
+    const Drop drop = DropOf(name, before, now->second, rest, labeled.reading.evidence.days - 1);
+    if (drop.size < least || drop.size < kReferenceZ * drop.error) return false;
+  }
+  return true;
 }
 
 double LeastDrop(std::string_view figure, double reference, const AlertSpec& alerts) {
@@ -109,7 +193,7 @@ std::string Summary(const FigureName& name, double value, const LabeledWindow& l
   if (figure == kCalibration) {
     return fmt::format(
         "In {}, the scores' odds are off by a factor of {:.2f}, against {:.2f} before.",
-        labeled.name, std::exp(-value), std::exp(-reference));
+        labeled.name, std::exp(std::abs(value)), std::exp(std::abs(reference)));
   }
   return fmt::format("In {}, {}{} is {:.3f}, against {} {:.3f}.", labeled.name, figure,
                      point.empty() ? "" : " at " + point, value, against, reference);
@@ -141,9 +225,9 @@ Finding QualityDrop::Test(QualityView& view, const MonitorSpec& spec, bool firin
   if (now.empty()) return {};
   if (!firing) {
     const Time end = labeled.span.start;
-    const Time start = std::max(end - kReferenceWindows * (labeled.span.end - end),
+    const Time start = std::max(end - std::max(kReferenceWindows * (labeled.span.end - end), kWeek),
                                 spec.alerts.baseline_from.value_or(Time()));
-    reference_ = start < end ? Measured(view.Over({start, end}), spec) : Measures();
+    reference_ = start < end ? MeasuredWithSwings(view, {start, end}, spec) : Measures();
   }
   // Where labels are still coming, one class may be ahead, which moves these two but not the
   // others.
@@ -163,13 +247,15 @@ Finding QualityDrop::Test(QualityView& view, const MonitorSpec& spec, bool firin
     }
     const auto before = reference_.find(name);
     if (before == reference_.end()) continue;
-    const double drop = before->second.value - measure.value;
-    const double least = LeastDrop(figure, before->second.value, spec.alerts);
-    const double error = std::sqrt(measure.variance + before->second.variance);
-    finding |= drop >= least && drop >= kReferenceZ * error
-                   ? Finding::Alarm(
-                         Summary(name, measure.value, labeled, "an earlier", before->second.value))
-                   : Finding::CalmIf(drop < least / 2 || drop < error);
+    const Measure& reference = before->second;
+    const double least = LeastDrop(figure, reference.value, spec.alerts);
+    const Drop drop = DropOf(name, reference, measure, labeled, labeled.reading.evidence.days);
+    const bool clear =
+        drop.size >= least && drop.size >= kReferenceZ * drop.error &&
+        (firing || !drop.uneven || HoldsWithoutAnyDay(view, labeled, spec, name, reference, least));
+    finding |=
+        clear ? Finding::Alarm(Summary(name, measure.value, labeled, "an earlier", reference.value))
+              : Finding::CalmIf(drop.size < least / 2 || drop.size < kCalmZ * drop.error);
   }
   return finding;
 }

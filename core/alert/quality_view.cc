@@ -13,6 +13,14 @@ LabeledWindow QualityView::Over(Span span, SegmentId segment) const {
   return labeled;
 }
 
+LabeledWindow QualityView::Without(const LabeledWindow& window, Span part) const {
+  Excerpt excerpt = forecaster_.Take(kAllSegment, {window.span.start, part.start});
+  excerpt.cells += forecaster_.Take(kAllSegment, {part.end, window.span.end}).cells;
+  LabeledWindow labeled{window.name, window.span, Read(excerpt, *spec_)};
+  labeled.sweep = labeled.reading.evidence.ToSweep();
+  return labeled;
+}
+
 const LabeledWindow& QualityView::Of(const WindowSpec& window, Basis basis, SegmentId segment) {
   const auto [known, added] = read_.try_emplace({window.length, basis, segment});
   if (added) {

@@ -35,6 +35,8 @@ class QualityView {
   // The shortest window with enough events, on the basis that ends latest.
   [[nodiscard]] const LabeledWindow& Freshest();
   [[nodiscard]] LabeledWindow Over(Span span, SegmentId segment = kAllSegment) const;
+  // The events of `all` in a window, but for those of a part of it that cuts no slice.
+  [[nodiscard]] LabeledWindow Without(const LabeledWindow& window, Span part) const;
 
  private:
   [[nodiscard]] const LabeledWindow& Of(const WindowSpec& window, Basis basis,

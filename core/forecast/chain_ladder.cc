@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/forecast/tail.h"
+#include "core/forecast/working_delays.h"
 #include "core/series/delays.h"
 
 namespace cutoffd {
@@ -26,19 +27,10 @@ constexpr Duration kAgeToTellSourcesApart = 2 * kDay;
 constexpr double kErrorOfGuess = 0.5;
 constexpr double kLeastTotal = 1e-9;  // Shares are divided by their total.
 
-// One cell of the triangle.
-struct Reports {
-  size_t cohort = 0;
-  DelayCell cell;
-  Mass mass;
-};
-
 // The mean place of one source's reports in each bucket.
-ByDelay PlacesOf(std::span<const Reports> reports, size_t source, size_t buckets) {
+ByDelay PlacesOf(std::span<const CohortReports> reports, size_t buckets) {
   std::vector<Mass> sums(buckets);
-  for (const Reports& own : reports) {
-    if (own.cell.source == source) sums[own.cell.bucket] += own.mass;
-  }
+  for (const CohortReports& own : reports) sums[own.cell.bucket] += own.mass;
   ByDelay places;
   for (const Mass& sum : sums)
     places.push_back(sum.EffectiveCount() < kLeastReportsForPlace ? kMiddleOfBucket
@@ -50,27 +42,37 @@ ByDelay PlacesOf(std::span<const Reports> reports, size_t source, size_t buckets
 class Triangle {
  public:
   Triangle(const MonitorSpec& spec, const History& history, std::span<const Cohort> cohorts,
-           size_t of_class)
-      : spec_(&spec), cohorts_(cohorts), buckets_(DelayBucket(spec.horizon) + 1U) {
+           size_t of_class, double clustering)
+      : spec_(&spec),
+        cohorts_(cohorts),
+        buckets_(DelayBucket(spec.horizon) + 1U),
+        clustering_(clustering) {
     Duration patience = spec.alerts.GetDuration(kMinQuiet);
     for (const SourceSpec& source : spec.sources)
       patience = std::max(patience, source.expect_every.value_or(patience));
     const std::span<const LabelTimes> times = history.LabelTimesOfSources();
-    std::vector<Reports> reports;
+    std::vector<std::vector<CohortReports>> reports(std::max(times.size(), spec.sources.size()));
     for (size_t d = 0; d < cohorts.size(); ++d) {
       for (const auto& [code, tally] :
            SumPacked(history.Delays().Histograms(kAllSegment, cohorts[d].slice))) {
         const DelayCell cell = DelayCell::FromCode(code);
         const bool hidden = cell.blocked && spec.unlabeled == Unlabeled::kNegative;
         if (cell.positive == (of_class == kPositives) && cell.bucket < buckets_ && !hidden)
-          reports.push_back({d, cell, tally.ToMass()});
+          reports.at(cell.source).push_back({d, cell, tally.ToMass()});
       }
     }
-    for (size_t id = 0; id < std::max(times.size(), spec.sources.size()); ++id) {
-      AddSource({(id < times.size() ? times[id] : LabelTimes()).RhythmAt(history.Clock(), patience),
-                 PlacesOf(reports, id, buckets_)});
+    for (size_t id = 0; id < reports.size(); ++id) {
+      Arrival arrival{
+          (id < times.size() ? times[id] : LabelTimes()).RhythmAt(history.Clock(), patience),
+          ByDelay(buckets_, kMiddleOfBucket)};
+      if (arrival.week.EverCloses()) {
+        reports[id] = InWorkingTime(reports[id], cohorts, arrival, buckets_);
+      } else {
+        arrival.places = PlacesOf(reports[id], buckets_);
+      }
+      AddSource(arrival);
+      for (const auto& [cohort, cell, mass] : reports[id]) Count(cohort, cell, mass);
     }
-    for (const auto& [cohort, cell, mass] : reports) Count(cohort, cell, mass);
   }
 
   [[nodiscard]] size_t Buckets() const { return buckets_; }
@@ -82,7 +84,8 @@ class Triangle {
                                double start_weight, const ByDelay& prior) const {
     Mass all;
     for (const size_t group : groups) all += gained_[group];
-    std::vector<PartialCurve> parts = FitShares(groups, all.Unit(), start, start_weight);
+    std::vector<PartialCurve> parts =
+        FitShares(groups, clustering_ * all.Unit(), start, start_weight);
     DelayCurve curve{.final_age = spec_->FinalAge(), .reports = all.EffectiveCount()};
     const double final_age = Seconds(spec_->FinalAge());
     double total = 0;
@@ -233,6 +236,7 @@ class Triangle {
   const MonitorSpec* spec_;
   std::span<const Cohort> cohorts_;
   size_t buckets_;
+  double clustering_;
   std::vector<SourceCounts> sources_;
   std::vector<ByGroup<double>> by_cohort_{cohorts_.size()};  // Reports less withdrawals.
   ByGroup<Mass> gained_;                                     // Reports alone.
@@ -241,8 +245,9 @@ class Triangle {
 }  // namespace
 
 ByGroup<DelayCurve> LearnDelays(const MonitorSpec& spec, const History& history,
-                                std::span<const Cohort> cohorts, size_t of_class) {
-  const Triangle triangle(spec, history, cohorts, of_class);
+                                std::span<const Cohort> cohorts, size_t of_class,
+                                double clustering) {
+  const Triangle triangle(spec, history, cohorts, of_class, clustering);
   const ByDelay prior = PriorShares(spec, triangle.Buckets());
   std::vector<ByDelay> start(triangle.Sources(), ByDelay(triangle.Buckets()));
   if (prior.empty()) {

@@ -17,6 +17,7 @@ inline constexpr double kShareToSeeAnAge = 0.05;
 // of its own, so that a change in the amount of fraud is not taken for a change in its delay. The
 // cohorts must be those of `all`, and there must be one.
 [[nodiscard]] ByGroup<DelayCurve> LearnDelays(const MonitorSpec& spec, const History& history,
-                                              std::span<const Cohort> cohorts, size_t of_class);
+                                              std::span<const Cohort> cohorts, size_t of_class,
+                                              double clustering);
 
 }  // namespace cutoffd

@@ -44,20 +44,29 @@ double SumUpTo(const ByDelay& values, double seconds) {
 
 ElapsedDelays::ElapsedDelays(Span scored, const Arrival& arrival, size_t buckets) {
   const std::span<const double> edges = DelayEdges().first(buckets);
-  const double youngest = Seconds(arrival.as_of - scored.end);
-  const double oldest = std::max(Seconds(arrival.as_of - scored.start), youngest + 1);
   const double period = Seconds(arrival.period);
-  whole_ = period > 0 ? (oldest >= 0 ? 1 : 0)
-                      : std::ranges::upper_bound(edges, youngest) - edges.begin();
-  for (size_t k = whole_; k < buckets; ++k) {
-    const double lower = edges[std::max<size_t>(k, 1) - 1];
-    if (lower >= oldest) break;
-    const auto integral = [&](double age) {
-      return period > 0 ? LoadedUpTo(age, lower, edges[k], period)
-                        : ElapsedUpTo(age, lower, edges[k], arrival.places[k]);
-    };
-    partial_.push_back((integral(oldest) - integral(youngest)) / (oldest - youngest));
-  }
+  const auto age_of = [&](Time time) { return arrival.week.Between(time, arrival.as_of); };
+  whole_ = period > 0 ? (std::max(age_of(scored.start), age_of(scored.end) + 1) >= 0 ? 1 : 0)
+                      : std::ranges::upper_bound(edges, age_of(scored.end)) - edges.begin();
+  // Ages are spread evenly only while the source stays open, or stays closed.
+  Span part{scored.start, scored.start};
+  do {
+    part = {part.end, arrival.week.NextChange(part.end, scored.end)};
+    const double share =
+        Ratio(Seconds(part.end - part.start), Seconds(scored.end - scored.start)).value_or(1);
+    const double youngest = age_of(part.end);
+    const double oldest = std::max(age_of(part.start), youngest + 1);
+    for (size_t k = whole_; k < buckets; ++k) {
+      const double lower = edges[std::max<size_t>(k, 1) - 1];
+      if (lower >= oldest) break;
+      const auto integral = [&](double age) {
+        return period > 0 ? LoadedUpTo(age, lower, edges[k], period)
+                          : ElapsedUpTo(age, lower, edges[k], arrival.places[k]);
+      };
+      if (k - whole_ == partial_.size()) partial_.push_back(0);
+      partial_[k - whole_] += share * (integral(oldest) - integral(youngest)) / (oldest - youngest);
+    }
+  } while (part.end < scored.end);
 }
 
 double ElapsedDelays::Sum(const ByDelay& values) const {
@@ -68,7 +77,16 @@ double ElapsedDelays::Sum(const ByDelay& values) const {
 
 double DelayCurve::ByAge(Duration age) const {
   double share = 0;
-  for (const SourceCurve& source : sources) share += SumUpTo(source.shares, Seconds(age));
+  for (const SourceCurve& source : sources) {
+    const WorkingWeek& week = source.arrival.week;
+    // A prime number of times in the week, which so fall at all hours of the day.
+    constexpr int kTimesTried = 53;
+    const int times = week.EverCloses() ? kTimesTried : 1;
+    for (int i = 0; i < times; ++i) {
+      const Time scored(kWeek * i / times);
+      share += SumUpTo(source.shares, week.Between(scored, scored + age)) / times;
+    }
+  }
   return share;
 }
 
@@ -82,12 +100,12 @@ double DelayCurve::Reported(Span scored) const {
 double DelayCurve::Pending(Span scored) const {
   double share = 0;
   for (const SourceCurve& s : sources) {
-    // The source as it will be, whole loads from now, when all these events are well past the final
-    // age.
+    // The source as it will be, whole loads or weeks from now, when all these events are well past
+    // the final age.
     Arrival final = s.arrival;
-    const Duration step = final.period > Duration() ? final.period : kDay;
+    const Duration step = final.period > Duration() ? final.period : kWeek;
     final.as_of +=
-        step * (std::max(scored.end + 2 * final_age - final.as_of, Duration()) / step + 1);
+        step * (std::max(scored.end + 2 * final_age + kWeek - final.as_of, Duration()) / step + 1);
     share += ElapsedDelays(scored, final, s.due.size()).Sum(s.due) -
              ElapsedDelays(scored, s.arrival, s.due.size()).Sum(s.due);
   }

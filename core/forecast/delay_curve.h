@@ -22,7 +22,8 @@ struct Arrival : LabelTimes::Rhythm {
   ByDelay places;
 };
 
-// The delays that have elapsed for some events, which are spread evenly over their span.
+// The delays, in working time, that have elapsed for some events, which are spread evenly over
+// their span.
 class ElapsedDelays {
  public:
   ElapsedDelays(Span scored, const Arrival& arrival, size_t buckets);
@@ -58,7 +59,7 @@ struct DelayCurve {
   double assumed = 0;        // The share that lies at ages not yet seen,
   double assumed_error = 0;  // and its standard error.
 
-  // The cumulative share.
+  // The cumulative share by a calendar age, for events scored at any time of the week.
   [[nodiscard]] double ByAge(Duration age) const;
   // For events scored in this span: the share that has come, and the share that is still to.
   [[nodiscard]] double Reported(Span scored) const;

@@ -14,6 +14,9 @@ namespace {
 constexpr double kLeastReports = 30;
 constexpr int kLeastHistoryDivisor = 3;
 constexpr double kMostAssumed = 0.6;
+// Nor while the longest window has had less than this share of its positives. A small change in
+// their delays would then pass for a large one in their number.
+constexpr double kLeastShareDue = 0.03;
 
 // Periods grow with the final age, so that each still draws a useful share of its reports in time.
 constexpr int kPeriodsPerFinalAge = 60;
@@ -32,6 +35,10 @@ constexpr double kOddsOfEvasion = 0.05;
 constexpr double kOddsOfEvasionPerJump = 4;
 // A smaller error in the evading share would not show in an interval.
 constexpr double kLeastEvasionError = 0.005;
+
+// The relative standard deviation of a change that no label has shown yet. Its 95% interval runs
+// from about a quarter of the level to over twice it, which holds most evasions.
+constexpr double kUnseenChange = 0.5;
 
 // A level's logarithm may change by this between cohorts without a jump. Beyond that, a change of a
 // half counts as one jump.
@@ -58,6 +65,39 @@ double JumpsSeen(std::span<const Level> levels, size_t first, size_t last) {
 
 double ReportsOf(const ByGroup<DelayCurve>& curves) {
   return curves[kUnflagged].reports + curves[kFlagged].reports;
+}
+
+// The error of what the cohorts from `first` up to `end` have coming, if their level has changed
+// and the earlier ones say nothing of it. It is that of a gamma-Poisson estimate from their own
+// reports alone, and grows as that estimate moves away from the smoothed level.
+double UnseenError(const Development& development, size_t first, size_t end) {
+  Mass due;
+  double reported = 0;
+  double pending = 0;
+  for (size_t d = first; d < end; ++d) {
+    const Mass eventual = development.expected[d] * development.levels[d].mean;
+    due += eventual * development.share_reported[d];
+    reported += development.reported[d].weight;
+    pending += eventual.weight * development.share_pending[d];
+  }
+  const double prior = 1 / (kUnseenChange * kUnseenChange);
+  const double shape = prior + reported / due.Unit();
+  const double rate = prior + due.EffectiveCount();
+  return std::abs(pending) * std::hypot(std::sqrt(shape) / rate, (shape / rate - 1) / kIntervalZ);
+}
+
+// The share of their positives that the cohorts from `start` on should have drawn by now.
+double ShareDue(const SegmentForecast& forecast, Time start) {
+  double due = 0;
+  double eventual = 0;
+  for (const Development& development : forecast.classes[kPositives]) {
+    for (size_t d = 0; d < forecast.cohorts.size(); ++d) {
+      if (forecast.cohorts[d].slice.start < start) continue;
+      due += development.expected[d].weight * development.share_reported[d];
+      eventual += development.expected[d].weight;
+    }
+  }
+  return Ratio(due, eventual).value_or(1);
 }
 
 // What one group's events in `span` have coming. Where they score is fitted anew to the cohorts of
@@ -98,8 +138,10 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
     part.assumed += eventual * std::min(std::abs(pending), development.curve->assumed);
     level_error += deviation * development.expected[d].weight * pending;
     curve_error += eventual * development.curve->PendingError(pending);
-    noise_variance += std::pow(kPeriodNoise * eventual * pending, 2);
+    noise_variance += std::pow(development.dispersion.swing * eventual * pending, 2);
   }
+  level_error = std::max(
+      level_error, UnseenError(development, from(std::max(span.start, recent)), from(span.end)));
   part.error = std::sqrt(level_error * level_error + curve_error * curve_error + noise_variance);
   return part;
 }
@@ -132,22 +174,38 @@ Forecaster::Forecaster(const MonitorSpec& spec, const History& history,
     all_.cohorts = ReadCohorts(spec, history, kAllSegment, span_,
                                earlier ? std::move(earlier->all_.cohorts) : std::vector<Cohort>());
   const size_t classes = all_.cohorts.empty() ? 0 : spec.unlabeled == Unlabeled::kUnknown ? 2 : 1;
-  for (size_t of_class = 0; of_class < classes; ++of_class)
-    curves_.push_back(LearnDelays(spec, history, all_.cohorts, of_class));
+  curves_.resize(classes);
   all_.classes.resize(classes);
+  // Dispersion is learned from the residuals of a first fit, and then weighs the reports in a
+  // second.
+  for (size_t of_class = 0; of_class < classes; ++of_class) LearnClass(of_class);
+  dispersions_ =
+      LearnDispersion(all_.cohorts, PeriodOf(spec), classes,
+                      [&](size_t d, const Cohort::Row& row, size_t of_class) {
+                        const Development& development = all_.classes[of_class][row.group];
+                        return development.rates.At(row.bin) * development.share_reported[d];
+                      });
   for (size_t of_class = 0; of_class < classes; ++of_class) {
-    for (const size_t group : {kUnflagged, kFlagged}) {
-      Development& development = all_.classes[of_class][group] = {
-          &curves_[of_class][group], ReportRates(spec.scale, all_.cohorts, of_class, group)};
-      std::vector<double> shares;
-      for (const Cohort& cohort : all_.cohorts)
-        shares.push_back(development.curve->Reported(cohort.scored));
-      development.rates.FitLevel(all_.cohorts, shares);
-      development.rates.FitShape(all_.cohorts, shares);
-    }
+    if (dispersions_[of_class].clustering > 1) LearnClass(of_class);
+    for (Development& development : all_.classes[of_class])
+      development.dispersion = dispersions_[of_class];
     DevelopGroups(all_.classes[of_class], all_.cohorts);
   }
   missing_ = WhyMissing();
+}
+
+void Forecaster::LearnClass(size_t of_class) {
+  const double clustering = dispersions_[of_class].clustering;
+  curves_[of_class] = LearnDelays(*spec_, *history_, all_.cohorts, of_class, clustering);
+  for (const size_t group : {kUnflagged, kFlagged}) {
+    Development& development = all_.classes[of_class][group] = {
+        &curves_[of_class][group],
+        ReportRates(spec_->scale, all_.cohorts, of_class, group, clustering)};
+    for (const Cohort& cohort : all_.cohorts)
+      development.share_reported.push_back(development.curve->Reported(cohort.scored));
+    development.rates.FitLevel(all_.cohorts, development.share_reported);
+    development.rates.FitShape(all_.cohorts, development.share_reported);
+  }
 }
 
 SegmentForecast Forecaster::Of(SegmentId segment) const {
@@ -155,7 +213,7 @@ SegmentForecast Forecaster::Of(SegmentId segment) const {
   for (const ByGroup<Development>& of_all : all_.classes) {
     ByGroup<Development>& own = forecast.classes.emplace_back();
     for (const size_t group : {kUnflagged, kFlagged}) {
-      own[group] = {of_all[group].curve, of_all[group].rates};
+      own[group] = {of_all[group].curve, of_all[group].rates, of_all[group].dispersion};
     }
     DevelopGroups(own, forecast.cohorts);
   }
@@ -170,6 +228,7 @@ void Forecaster::DevelopGroups(ByGroup<Development>& developments,
 
 void Forecaster::DevelopGroup(Development& development, std::span<const Cohort> cohorts,
                               const Development* flagged) const {
+  development.share_reported.clear();
   for (const Cohort& cohort : cohorts) {
     development.share_reported.push_back(development.curve->Reported(cohort.scored));
     development.share_pending.push_back(development.curve->Pending(cohort.scored));
@@ -192,7 +251,7 @@ void Forecaster::DevelopGroup(Development& development, std::span<const Cohort> 
     counts.back().jump_target =
         level > 1 ? level : 1 + (1 - level) * flagged->expected[d].weight / expected.weight;
   }
-  development.levels = TrackLevel(counts);
+  development.levels = TrackLevel(counts, development.dispersion);
 }
 
 std::optional<MissingBasis> Forecaster::WhyMissing() const {
@@ -226,11 +285,19 @@ std::optional<MissingBasis> Forecaster::WhyMissing() const {
                      all_.cohorts[0].scored.start + spec_->FinalAge());
     }
   }
+  const Duration longest = spec_->QualityWindowsByLength().back().length;
+  if (ShareDue(all_, history_->Clock() - longest) < kLeastShareDue) {
+    return because(
+        "Even the longest window has had almost none of its labels yet. A longer window or a "
+        "`delay_curve` gives figures.");
+  }
   return std::nullopt;
 }
 
 Excerpt Forecaster::Take(SegmentId segment, Span span) const {
-  return history_->Take(segment, span);
+  Excerpt excerpt = history_->Take(segment, span);
+  excerpt.effects = Effects();
+  return excerpt;
 }
 
 std::vector<DelayReport> Forecaster::Delays() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/forecast/delay_curve.h"
+#include "core/forecast/dispersion.h"
 #include "core/forecast/level.h"
 #include "core/forecast/pending.h"
 #include "core/forecast/rates.h"
@@ -25,6 +26,7 @@ namespace cutoffd {
 struct Development {
   const DelayCurve* curve = nullptr;
   ReportRates rates;  // In the long run.
+  Dispersion dispersion;
   std::vector<Mass> reported;
   std::vector<Mass> expected;  // At those rates, by the final age.
   std::vector<double> share_reported;
@@ -59,6 +61,11 @@ class Forecaster {
   // These have no classes while there are no events or no label sources.
   [[nodiscard]] const SegmentForecast& OfAll() const { return all_; }
   [[nodiscard]] SegmentForecast Of(SegmentId segment) const;
+  // Learned from `all`. Segments borrow them, since a cluster mostly lies within one.
+  [[nodiscard]] const ByClass<Dispersion>& Dispersions() const { return dispersions_; }
+  [[nodiscard]] DesignEffects Effects() const {
+    return {dispersions_[kPositives].clustering, dispersions_[kNegatives].clustering};
+  }
   // History::Take, with what is known of how the labels cluster. All figures are read through this.
   [[nodiscard]] Excerpt Take(SegmentId segment, Span span) const;
   // Of the curves that some reports or the config stand behind.
@@ -66,7 +73,9 @@ class Forecaster {
 
  private:
   [[nodiscard]] std::optional<MissingBasis> WhyMissing() const;
-  // Fills in developments that have only their curve and rates.
+  // Learns one class's curves and long-run rates from `all`, by the dispersion known so far.
+  void LearnClass(size_t of_class);
+  // Fills in developments that have only their curve, rates and dispersion.
   // Flagged events are reported sooner, so a jump in their level is a sign of one among the rest.
   void DevelopGroups(ByGroup<Development>& developments, std::span<const Cohort> cohorts) const;
   void DevelopGroup(Development& development, std::span<const Cohort> cohorts,
@@ -76,6 +85,7 @@ class Forecaster {
   const History* history_;
   Span span_;
   std::vector<ByGroup<DelayCurve>> curves_;
+  ByClass<Dispersion> dispersions_;
   SegmentForecast all_;
   std::optional<MissingBasis> missing_;
 };

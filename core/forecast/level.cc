@@ -31,6 +31,10 @@ constexpr double kLeastPeriods = 1e-6;
 // States whose log-likelihood is this far below the best are lost in rounding beside it.
 constexpr double kNegligibleLogLikelihood = 40;
 
+// Where reports cluster, any surplus may be one large cluster, and is at least this likely beside
+// its best explanation. That is more than a jump is, so it takes a second cohort to show one.
+constexpr double kOutlierLikelihood = 0.02;
+
 // A probability, or a likelihood, for each state.
 using PerState = std::array<double, kStates>;
 
@@ -57,10 +61,10 @@ struct Grid {
   }
 };
 
-// Quasi-Poisson: the log-likelihood is divided by the dispersion that kPeriodNoise causes.
-PerState Likelihood(const CohortCounts& cohort, const Grid& grid) {
+// Quasi-Poisson: the log-likelihood is divided by the dispersion that swings cause.
+PerState Likelihood(const CohortCounts& cohort, const Dispersion& dispersion, const Grid& grid) {
   const double inverse_dispersion =
-      1 / (1 + kPeriodNoise * kPeriodNoise * std::max(cohort.reported, cohort.expected));
+      1 / (1 + dispersion.swing * dispersion.swing * std::max(cohort.reported, cohort.expected));
   PerState belief;
   for (size_t i = 0; i < kStates; ++i)
     belief[i] =
@@ -68,6 +72,9 @@ PerState Likelihood(const CohortCounts& cohort, const Grid& grid) {
   const double best = std::ranges::max(belief);
   for (double& chance : belief)
     chance = chance < best - kNegligibleLogLikelihood ? 0 : std::exp(chance - best);
+  const double outlier = kOutlierLikelihood * (1 - 1 / dispersion.clustering);
+  for (size_t i = 0; i < kStates && cohort.expected * grid.levels[i] < cohort.reported; ++i)
+    belief[i] = std::max(belief[i], outlier);
   return belief;
 }
 
@@ -107,14 +114,14 @@ void Update(PerState& belief, const PerState& likelihood) {
 
 }  // namespace
 
-std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts) {
+std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts, const Dispersion& dispersion) {
   static const Grid grid;
   // Forward: each belief rests on the cohorts up to its own.
   std::vector<PerState> likelihoods;
   std::vector<PerState> beliefs;
   for (const CohortCounts& cohort : cohorts) {
     const PerState jumped = AfterJump(cohort, grid);
-    likelihoods.push_back(Likelihood(cohort, grid));
+    likelihoods.push_back(Likelihood(cohort, dispersion, grid));
     beliefs.push_back(
         beliefs.empty() ? grid.after_jump
                         : Transition(beliefs.back(), cohort, [&](size_t i) { return jumped[i]; }));

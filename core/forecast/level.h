@@ -3,14 +3,12 @@
 #include <span>
 #include <vector>
 
+#include "core/forecast/dispersion.h"
+
 // The level is how many reports a cohort draws, over what its scores draw in the long run. It is
 // the hidden state of a hidden Markov model, with Poisson counts as observations, and is smoothed
 // by the forward-backward algorithm.
 namespace cutoffd {
-
-// How far the reports of one period stray from their level, beyond chance, as a relative standard
-// deviation.
-inline constexpr double kPeriodNoise = 0.05;
 
 // One cohort's reports so far, against those that the long run would give it. Both are effective
 // counts.
@@ -31,6 +29,7 @@ struct Level {
 
 // Follows a level that mostly creeps and now and then jumps, as when fraudsters change their ways.
 // So it pools many cohorts while they agree, and only the latest once they do not.
-[[nodiscard]] std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts);
+[[nodiscard]] std::vector<Level> TrackLevel(std::span<const CohortCounts> cohorts,
+                                            const Dispersion& dispersion = {});
 
 }  // namespace cutoffd

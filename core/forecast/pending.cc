@@ -16,6 +16,9 @@ constexpr double kClaimsWorth = 2;
 // Beyond this, the approximation in GammaQuantile would narrow the interval as the error grows.
 constexpr double kLargestRelativeError = 3;
 
+// Few strata are short of room, so the sums soon agree. Where all are, they never can.
+constexpr int kRoundsOfSharing = 6;
+
 // By which the pending labels of each class and group are multiplied.
 using Factors = ByClass<ByGroup<double>>;
 
@@ -41,28 +44,118 @@ Mass Portion(const Mass& mass, double share, double amount_ratio) {
   return moved;
 }
 
+// Of the reports that have come.
+double ShareWithdrawn(const Shares& shares) {
+  return std::clamp(Ratio(-shares.pending, shares.reported).value_or(0), 0.0, 1.0);
+}
+
+// The steps of one two-digit bin and group, which have the same rates.
+struct Stratum {
+  size_t group = 0;
+  ByClass<Shares> shares{};
+  double events = 0;
+  double waiting = 0;       // Those that have no label, or will lose the one that they have.
+  ByClass<double> gains{};  // The share of those that each class will get.
+};
+
+struct Strata {
+  std::vector<Stratum> list;
+  std::vector<size_t> of_step;
+};
+
+Strata StrataOf(const Evidence& evidence, const Pending& pending, const Factors& factors) {
+  const Bins& bins = Bins::For(evidence.scale);
+  Strata strata;
+  Bin bin = 0;
+  ByGroup<std::optional<size_t>> places;
+  for (const JudgedStep& judged : evidence.steps) {
+    if (strata.list.empty() || judged.step.threshold < bins.LowerEdge(bin)) {
+      bin = bins.TwoDigits(bins.Of(judged.step.threshold));
+      places = {};
+    }
+    const size_t group = judged.flagged != 0 ? kFlagged : kUnflagged;
+    if (!places[group]) {
+      places[group] = strata.list.size();
+      Stratum& stratum = strata.list.emplace_back(Stratum{group});
+      for (size_t of_class = 0; of_class < pending.classes.size(); ++of_class) {
+        stratum.shares[of_class] =
+            SharesAt(pending.classes[of_class][group], bin, factors[of_class][group]);
+      }
+    }
+    strata.of_step.push_back(places[group].value());
+  }
+  return strata;
+}
+
 // Silence stands for a negative, so a report moves an event from one class to the other.
-void Reclassify(Step& step, const Shares& shares) {
+void Reclassify(Step& step, const Shares& shares, const DesignEffects& effects) {
   const auto [reported, pending, amount_ratio] = shares;
   if (pending < 0) {
-    const double share = std::min(Ratio(-pending, reported).value_or(0), 1.0);
-    step.negative += step.positive * share;
+    const double share = ShareWithdrawn(shares);
+    step.negative += Clustered(step.positive * share, effects.negatives / effects.positives);
     step.positive = step.positive * (1 - share);
   } else if (pending > 0) {
     const double share = pending / std::max(1 - reported, pending);
     const Mass moved = Portion(step.negative, share, amount_ratio);
     const double amount = std::max(step.negative.amount - moved.amount, 0.0);
-    step.positive += moved;
+    step.positive += Clustered(moved, effects.positives / effects.negatives);
     step.negative = step.negative * (1 - share);
     step.negative.amount = share < 1 ? amount : 0;
   }
 }
 
-// Events without a label are left out, so a report adds one.
-void Supplement(Mass& of_class, const Mass& events, const Shares& shares) {
-  of_class = shares.pending >= 0
-                 ? of_class + Portion(events, shares.pending, shares.amount_ratio)
-                 : of_class * std::max(1 + Ratio(shares.pending, shares.reported).value_or(0), 0.0);
+// Shares out one group's pending labels among its waiting events, none of which can get more than
+// one. What a stratum has no room for goes to the others, by iterative proportional fitting.
+void FitGains(std::span<Stratum> strata, size_t group) {
+  ByClass<double> scales{1, 1};
+  for (int round = 0; round < kRoundsOfSharing; ++round) {
+    ByClass<double> wanted{};
+    ByClass<double> given{};
+    for (Stratum& stratum : strata) {
+      if (stratum.group != group || stratum.events <= 0) continue;
+      ByClass<double> claims{};
+      for (const size_t of_class : {kPositives, kNegatives}) {
+        const double pending = stratum.events * std::max(stratum.shares[of_class].pending, 0.0);
+        wanted[of_class] += pending;
+        claims[of_class] = scales[of_class] * pending;
+      }
+      const double room = std::max(stratum.waiting, claims[kPositives] + claims[kNegatives]);
+      for (const size_t of_class : {kPositives, kNegatives}) {
+        stratum.gains[of_class] = Ratio(claims[of_class], room).value_or(0);
+        given[of_class] += stratum.gains[of_class] * stratum.waiting;
+      }
+    }
+    for (const size_t of_class : {kPositives, kNegatives})
+      scales[of_class] *= Ratio(wanted[of_class], given[of_class]).value_or(1);
+  }
+}
+
+// Events without a label are left out, so a report adds one of those that wait.
+void Supplement(Evidence& evidence, const Reading& reading, Strata strata) {
+  const DesignEffects& effects = reading.effects;
+  std::vector<Mass> waiting = reading.unlabeled;
+  for (size_t i = 0; i < waiting.size(); ++i) {
+    Step& step = evidence.steps[i].step;
+    Stratum& stratum = strata.list[strata.of_step[i]];
+    stratum.events += step.Weight() + waiting[i].weight;
+    const auto withdraw = [&](Mass& mass, const Shares& shares, double effect) {
+      if (shares.pending >= 0) return;
+      waiting[i] += Clustered(mass * ShareWithdrawn(shares), 1 / effect);
+      mass = mass * (1 - ShareWithdrawn(shares));
+    };
+    withdraw(step.positive, stratum.shares[kPositives], effects.positives);
+    withdraw(step.negative, stratum.shares[kNegatives], effects.negatives);
+    stratum.waiting += waiting[i].weight;
+  }
+  for (const size_t group : {kUnflagged, kFlagged}) FitGains(strata.list, group);
+  for (size_t i = 0; i < waiting.size(); ++i) {
+    const Stratum& stratum = strata.list[strata.of_step[i]];
+    const auto gained = [&](size_t of_class) {
+      return Portion(waiting[i], stratum.gains[of_class], stratum.shares[of_class].amount_ratio);
+    };
+    evidence.steps[i].step.positive += Clustered(gained(kPositives), effects.positives);
+    evidence.steps[i].step.negative += Clustered(gained(kNegatives), effects.negatives);
+  }
 }
 
 Evidence CompletedBy(const Reading& reading, const Pending& pending, const Factors& factors) {
@@ -70,28 +163,15 @@ Evidence CompletedBy(const Reading& reading, const Pending& pending, const Facto
   if (pending.reports < kLeastReportsToAdvise && evidence.distrust.empty()) {
     evidence.distrust = "The estimate rests on the prior: it takes 30 reported positives.";
   }
-  const Bins& bins = Bins::For(evidence.scale);
-  std::pair<Bin, size_t> last{0, SIZE_MAX};
-  ByClass<Shares> shares{};
-  for (size_t i = 0; i < evidence.steps.size() && !pending.classes.empty(); ++i) {
-    Step& step = evidence.steps[i].step;
-    const size_t group = evidence.steps[i].flagged != 0 ? kFlagged : kUnflagged;
-    const Bin bin = step.threshold >= bins.LowerEdge(last.first) && i > 0
-                        ? last.first
-                        : bins.TwoDigits(bins.Of(step.threshold));
-    if (std::exchange(last, {bin, group}) != std::pair(bin, group)) {
-      for (size_t of_class = 0; of_class < pending.classes.size(); ++of_class) {
-        shares[of_class] =
-            SharesAt(pending.classes[of_class][group], bin, factors[of_class][group]);
-      }
-    }
-    if (pending.classes.size() == 1) {
-      Reclassify(step, shares[kPositives]);
-    } else {
-      const Mass events = step.positive + step.negative + reading.unlabeled[i];
-      Supplement(step.positive, events, shares[kPositives]);
-      Supplement(step.negative, events, shares[kNegatives]);
-    }
+  if (pending.classes.empty()) return evidence;
+  Strata strata = StrataOf(evidence, pending, factors);
+  if (pending.classes.size() > 1) {
+    Supplement(evidence, reading, std::move(strata));
+    return evidence;
+  }
+  for (size_t i = 0; i < evidence.steps.size(); ++i) {
+    Reclassify(evidence.steps[i].step, strata.list[strata.of_step[i]].shares[kPositives],
+               reading.effects);
   }
   return evidence;
 }

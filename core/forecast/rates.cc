@@ -34,8 +34,12 @@ double UsualLogOdds(double above) {
 }  // namespace
 
 ReportRates::ReportRates(Scale scale, std::span<const Cohort> cohorts, size_t of_class,
-                         size_t group)
-    : bins_(&Bins::For(scale)), class_(of_class), group_(group), rates_(bins_->TwoDigitCount()) {
+                         size_t group, double clustering)
+    : bins_(&Bins::For(scale)),
+      class_(of_class),
+      group_(group),
+      rates_(bins_->TwoDigitCount()),
+      clustering_(clustering) {
   std::vector<double> weights(rates_.size());
   for (const Cohort& cohort : scale == Scale::kRaw ? cohorts : cohorts.first(0)) {
     for (const Cohort::Row& row : cohort.rows) weights[Place(row.bin)] += row.events.weight;
@@ -59,7 +63,7 @@ Mass ReportRates::Reported(const Cohort& cohort) const {
   for (const Cohort::Row& row : cohort.rows) {
     if (row.group == group_) sum += row.reported[class_];
   }
-  return sum;
+  return Clustered(sum, clustering_);
 }
 
 Mass ReportRates::Expected(const Cohort& cohort) const {
@@ -67,7 +71,7 @@ Mass ReportRates::Expected(const Cohort& cohort) const {
   for (const Cohort::Row& row : cohort.rows) {
     if (row.group == group_) sum += row.events * At(row.bin);
   }
-  return sum;
+  return Clustered(sum, clustering_);
 }
 
 void ReportRates::FitLevel(std::span<const Cohort> cohorts, std::span<const double> shares) {
@@ -91,9 +95,9 @@ void ReportRates::FitShape(std::span<const Cohort> cohorts, std::span<const doub
   for (size_t d = 0; d < cohorts.size(); ++d) {
     for (const Cohort::Row& row : cohorts[d].rows) {
       if (row.group != group_) continue;
-      all_reported += row.reported[class_];
+      all_reported += Clustered(row.reported[class_], clustering_);
       reported[Place(row.bin)] += row.reported[class_].weight;
-      expected[Place(row.bin)] += row.events * (At(row.bin) * shares[d]);
+      expected[Place(row.bin)] += Clustered(row.events, clustering_) * (At(row.bin) * shares[d]);
     }
   }
   const Mass all_expected = std::accumulate(expected.begin(), expected.end(), Mass());

@@ -15,7 +15,9 @@ class ReportRates {
  public:
   ReportRates() = default;
   // What the scores claim or, for raw ones, what is usual at their ranks among these cohorts.
-  ReportRates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size_t group);
+  // Every mass that it gives or learns from has the design effect `clustering`.
+  ReportRates(Scale scale, std::span<const Cohort> cohorts, size_t of_class, size_t group,
+              double clustering = 1);
 
   [[nodiscard]] size_t Group() const { return group_; }
   [[nodiscard]] double At(Bin two_digits) const { return rates_[Place(two_digits)]; }
@@ -50,6 +52,7 @@ class ReportRates {
   size_t group_ = 0;
   std::vector<double> rates_;
   double amount_ratio_ = 1;
+  double clustering_ = 1;
 };
 
 }  // namespace cutoffd

@@ -77,7 +77,8 @@ void AddToFolds(const CellTally& cell, bool counted, bool waiting, Reading& read
                     mass.amount * share / events};
     JudgedStep& step = reading.evidence.steps[place];
     step.events += share;
-    if (counted) (positive ? step.step.positive : step.step.negative) += part;
+    if (counted && positive) step.step.positive += Clustered(part, reading.effects.positives);
+    if (counted && !positive) step.step.negative += Clustered(part, reading.effects.negatives);
     if (waiting) reading.unlabeled[place] += part;
     ++place;
   }
@@ -106,7 +107,8 @@ Reading Read(const Excerpt& excerpt, const MonitorSpec& spec) {
       .evidence = {.scale = spec.scale,
                    .folds = 2,
                    .days = excerpt.days,
-                   .distrust = excerpt.labels_unhealthy ? "A label source is unhealthy." : ""}};
+                   .distrust = excerpt.labels_unhealthy ? "A label source is unhealthy." : ""},
+      .effects = excerpt.effects};
   Coverage& coverage = reading.coverage;
   bool has_holdout = false;
   std::optional<uint64_t> last;

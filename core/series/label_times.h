@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/time.h"
+#include "core/series/working_week.h"
 #include "core/state/fields.h"
 
 namespace cutoffd {
@@ -17,6 +18,7 @@ class LabelTimes {
     Time as_of;
     Duration period{};     // Between loads, if the labels are dated at those. Otherwise 0.
     bool unclear = false;  // It has had labels, but too seldom to tell.
+    WorkingWeek week;      // Loads explain their own gaps, so with a period it never closes.
   };
   // It is never further behind the clock than `patience`, or than its period explains.
   [[nodiscard]] Rhythm RhythmAt(Time clock, Duration patience) const;
@@ -28,7 +30,7 @@ class LabelTimes {
 
  private:
   Time newest_;
-  std::vector<Time> hours_;  // The latest few that had a label, newest first.
+  std::vector<Time> hours_;  // The latest that had a label, newest first.
 };
 
 }  // namespace cutoffd

@@ -42,6 +42,7 @@ class Trial:
     reviewed: float = 0.6
     evasion_days: float = 0  # That halves precision, up to the end.
     seed: int = 1
+    ends_at: int | None = None  # Otherwise each seed ends at another time of day.
     options: tuple = ()  # More for `simulate`.
     labels: dict = field(default_factory=dict)  # More for the monitor's sections.
     scores: dict = field(default_factory=dict)
@@ -63,7 +64,7 @@ class Trial:
 
     def run(self, folder, with_truth=True):
         """Returns the report at the end, and keeps the truth."""
-        self.end = END + self.seed * 4001  # Each at another time of day.
+        self.end = self.ends_at or END + self.seed * 4001
         command = [
             "simulate",
             "--end",
