@@ -80,8 +80,13 @@ void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, cons
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
                                 bool labels_unhealthy, Refresh refresh) {
   const Stamp stamp{history.Revision(), FloorTo(history.Clock(), kHour), labels_unhealthy};
-  if (std::exchange(stamp_, stamp) != stamp)
+  if (std::exchange(stamp_, stamp) != stamp) {
+    const DesignEffects before = forecaster_ ? forecaster_->Effects() : DesignEffects();
     forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
+    // Mature rows are kept while their cells are, but their intervals follow these too.
+    if (forecaster_->Effects() != before)
+      for (auto& [name, kept] : quality_) std::ranges::fill(kept.cells, std::nullopt);
+  }
   MonitorReport report{.clock = history.Clock(),
                        .missing_bases = MissingBases(spec, history),
                        .delays = forecaster_->Delays(),
