@@ -20,6 +20,8 @@ constexpr int kMeanGaps = 12;
 constexpr int64_t kArrivalsToShowSchedule = 10;
 // Two gaps within this ratio are the same one come again: a weekly load may be a day late.
 constexpr double kSameGapRatio = 1.15;
+// A longer pause in the scores is a closed day or a holiday, on which nobody labels either.
+constexpr Duration kLongestOpenPause = kDay;
 // In a special period, those who label may be away too.
 constexpr int kPatienceInSpecialPeriod = 2;
 
@@ -43,6 +45,7 @@ class LabelsStalled final : public Detector {
     field(4, "arrivals", arrivals_);
     field(5, "longest_normal_gap", longest_);
     field(6, "last_alarming_gap", last_alarming_);
+    field(7, "closed", closed_);
   }
 
  private:
@@ -52,9 +55,10 @@ class LabelsStalled final : public Detector {
   [[nodiscard]] std::optional<Duration> Patience(const SourceSpec& source,
                                                  Duration min_quiet) const;
 
-  Duration quiet_{};  // From the last label to the last score.
-  Duration idle_{};   // Since then.
-  Duration age_{};    // From the first label to the last.
+  Duration quiet_{};   // From the last label to the last score, less `closed_`.
+  Duration idle_{};    // Since then.
+  Duration closed_{};  // The part of that time in which there was no business.
+  Duration age_{};     // From the first label to the last.
   int64_t arrivals_ = 0;
   Duration longest_{};  // Of the gaps that are normal.
   Duration last_alarming_{};
@@ -74,10 +78,11 @@ Finding LabelsStalled::Advance(const TickTime& time, bool has_scores, bool has_l
                                const SourceSpec& source, Duration min_quiet) {
   if (time.blind) return {};
   const std::optional<Duration> patience = Patience(source, min_quiet);
-  idle_ += kTick;
+  (idle_ < kLongestOpenPause || source.expect_every ? idle_ : closed_) += kTick;
   if (has_scores || has_labels) quiet_ += std::exchange(idle_, {});
   if (has_labels) {
     const Duration gap = std::exchange(quiet_, {});
+    closed_ = {};
     if (arrivals_++ == 0) return patience ? Finding::CalmIf(true) : Finding();
     // A long gap that comes twice, as a weekly load makes, is normal from then on.
     const bool alarming = patience && gap > *patience;
@@ -91,8 +96,8 @@ Finding LabelsStalled::Advance(const TickTime& time, bool has_scores, bool has_l
   if (quiet_ <= *patience * (time.special ? kPatienceInSpecialPeriod : 1))
     return Finding::CalmIf(quiet_ <= *patience);
   return Finding::Alarm(fmt::format("No label has come from {} for {}; at most {} was expected.",
-                                    source.name, DurationPhrase(quiet_),
-                                    DurationPhrase(*patience)));
+                                    source.name, DurationPhrase(quiet_ + closed_),
+                                    DurationPhrase(*patience + closed_)));
 }
 
 }  // namespace

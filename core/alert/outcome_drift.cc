@@ -25,6 +25,8 @@ constexpr double kOtherZ = 4.5;
 constexpr double kCalmZ = 1.5;
 // How far the level wanders by itself, however long the window.
 constexpr double kSlowNoise = 0.04;
+// Where days differ, as with the weather, so do weeks: by this share of that variance.
+constexpr double kLastingShareOfSwings = 0.1;
 // A source with a smaller share of the reports cannot mislead, whatever its schedule.
 constexpr double kNegligibleShare = 0.01;
 
@@ -34,72 +36,97 @@ struct Test {
   double z = 0;
 };
 
+struct Sums {
+  double reported = 0;
+  Mass due;  // By now, at the long-run rates.
+  double eventual = 0;
+};
+
+// One group's reports for the events of a span.
+struct Reports : Sums {
+  Reports(const Development& development, std::span<const Cohort> cohorts, Span span,
+          Duration period) {
+    for (size_t d = 0; d < cohorts.size(); ++d) {
+      const Time time = cohorts[d].slice.start;
+      if (time < span.start || time >= span.end) continue;
+      for (Sums* sums : {static_cast<Sums*>(this), &periods[FloorTo(time, period)]}) {
+        sums->reported += development.reported[d].weight;
+        sums->due += development.expected[d] * development.share_reported[d];
+        sums->eventual += development.expected[d].weight;
+      }
+    }
+  }
+
+  // What a swing that is drawn for each period leaves of its variance in their sum.
+  [[nodiscard]] double Concentration() const {
+    double squares = 0;
+    for (const auto& [start, sums] : periods) squares += std::pow(sums.due.weight / due.weight, 2);
+    return squares;
+  }
+
+  std::map<Time, Sums> periods;
+};
+
+// How much the periods of a reference differ.
+struct Scatter {
+  double swings = 0;   // The relative variance that the learned clusters do not explain.
+  double overall = 1;  // Their variance over that of independent events.
+};
+
+Scatter ScatterOf(const Reports& reference, const Dispersion& learned) {
+  const double level = reference.reported / reference.due.weight;
+  double residuals = 0;
+  double squares = 0;
+  for (const auto& [start, sums] : reference.periods) {
+    residuals += std::pow(sums.reported - level * sums.due.weight, 2);
+    squares += std::pow(level * sums.due.weight, 2);
+  }
+  const double by_clusters = reference.due.Unit() * reference.reported;
+  const double swings = std::max((residuals - by_clusters) / squares,
+                                 learned.swing * learned.swing - kLeastSwing * kLeastSwing);
+  // A variance from few periods may be far too small. This widens it about as Student's t would.
+  const double freedom = static_cast<double>(reference.periods.size()) - 1;
+  return {swings * std::exp(kEvasionZ * kEvasionZ / (2 * freedom)),
+          learned.clustering * std::max(residuals / by_clusters, 1.0)};
+}
+
+// Clusters and swings have heavy tails, so the period that differs most counts only as far as
+// independent events would explain it. For those, this gives the reports as they are.
+double Trimmed(const Reports& tested, double expected, double dispersion) {
+  const double sign = tested.reported > expected ? 1 : -1;
+  double worst = 0;
+  for (const auto& [start, sums] : tested.periods)
+    worst =
+        std::max(worst, sign * (sums.reported - expected * sums.due.weight / tested.due.weight));
+  // No period can lack more than it was due, so that tail is the lighter.
+  const double doubted = worst * (1 - 1 / (sign > 0 ? dispersion : std::sqrt(dispersion)));
+  return tested.reported - sign * std::min(doubted, std::abs(tested.reported - expected));
+}
+
 // The cohorts of `tested` against those of `reference`, if these have enough reports.
 std::optional<Test> Compare(const Development& development, std::span<const Cohort> cohorts,
                             Span reference, Span tested, Duration period, double effort) {
-  struct Sums {
-    double reported = 0;
-    Mass due;  // By now, at the long-run rates.
-    double eventual = 0;
-  };
-  Sums before;
-  Sums now;
-  std::map<Time, Sums> periods;
-  std::map<Time, Sums> tested_periods;
-  for (size_t d = 0; d < cohorts.size(); ++d) {
-    const auto add = [&](Sums& sums) {
-      sums.reported += development.reported[d].weight;
-      sums.due += development.expected[d] * development.share_reported[d];
-      sums.eventual += development.expected[d].weight;
-    };
-    const Time time = cohorts[d].slice.start;
-    if (time >= tested.start && time < tested.end) {
-      add(now);
-      add(tested_periods[FloorTo(time, period)]);
-    }
-    if (time < reference.start || time >= reference.end) continue;
-    add(before);
-    add(periods[FloorTo(time, period)]);
-  }
+  const Reports before(development, cohorts, reference, period);
+  const Reports now(development, cohorts, tested, period);
   const double unit = before.due.Unit();
-  if (std::ssize(periods) < kLeastReferencePeriods || before.reported < kLeastReports * unit ||
-      before.due.weight <= 0 || now.due.weight <= 0) {
+  if (std::ssize(before.periods) < kLeastReferencePeriods ||
+      before.reported < kLeastReports * unit || before.due.weight <= 0 || now.due.weight <= 0) {
     return std::nullopt;
   }
   const double level = before.reported / before.due.weight;
-  // Periods differ by more than their clusters explain.
-  double excess = 0;
-  double squares = 0;
-  for (const auto& [start, sums] : periods) {
-    const double expected = level * sums.due.weight;
-    excess += std::pow(sums.reported - expected, 2) - unit * expected;
-    squares += expected * expected;
-  }
-  const double swings = std::max(excess / squares, 0.0);
-  const double by_those_ages = level * before.eventual * now.due.weight / now.eventual / unit;
   double expected = level * now.due.weight;
   // A change in how many events get any label may explain part of a difference, but makes none.
   expected = std::clamp(expected * effort, std::min(expected, now.reported),
                         std::max(expected, now.reported));
 
-  // Clusters and swings have heavy tails, so the period that differs most counts only as far as
-  // independent events would explain it. That leaves independent events as they are.
-  double worst = 0;
-  double concentration = 0;  // One over the number of periods that the reports are due from.
-  for (const auto& [start, sums] : tested_periods) {
-    const double share = sums.due.weight / now.due.weight;
-    concentration += share * share;
-    const double gap = sums.reported - share * expected;
-    const double dispersion = development.dispersion.clustering + swings * share * expected / unit;
-    const double doubted = gap * (1 - 1 / (gap > 0 ? dispersion : std::sqrt(dispersion)));
-    if (gap * (now.reported - expected) > 0 && std::abs(doubted) > std::abs(worst)) worst = doubted;
-  }
-  const double trimmed = std::clamp(now.reported - worst, std::min(expected, now.reported),
-                                    std::max(expected, now.reported));
+  const Scatter scatter = ScatterOf(before, development.dispersion);
+  const double by_those_ages = level * before.eventual * now.due.weight / now.eventual / unit;
+  const double relative_variance =
+      kSlowNoise * kSlowNoise + 1 / (by_those_ages + 0.5) +
+      scatter.swings * (now.Concentration() + before.Concentration() + kLastingShareOfSwings);
   return Test{now.reported, expected,
-              NegativeBinomialZ(
-                  trimmed / now.due.Unit(), expected / now.due.Unit(),
-                  kSlowNoise * kSlowNoise + swings * concentration + 1 / (by_those_ages + 0.5))};
+              NegativeBinomialZ(Trimmed(now, expected, scatter.overall) / now.due.Unit(),
+                                expected / now.due.Unit(), relative_variance)};
 }
 
 std::string Summary(const Test& test, size_t group, Duration length) {

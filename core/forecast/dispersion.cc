@@ -17,16 +17,18 @@ constexpr double kLeastReportsPerBatch = 8;
 constexpr int kLeastBatches = 8;
 constexpr size_t kLeastDifferences = 4;
 // No difference counts for more than this many times the upper quartile, so that one incident does
-// not pass for a habit. Normal differences reach it once in 3,500.
+// not pass for a habit. Normal differences reach it once in 3,500. A longer history has room
+// for larger ones, up to the same share of their sum.
 constexpr double kMostOverQuartile = 10;
+constexpr double kMostPerDifference = 1.0 / 3;
 // Neighbouring differences share a batch, so each has only this many degrees of freedom.
 constexpr double kFreedomPerDifference = 2.0 / 3;
 // An excess within this many standard errors is taken for chance, and a larger one is shrunk by
 // less and less (Breiman's non-negative garrote).
 constexpr double kErrorsToBelieve = 2;
-// A cluster that spreads over several bands shows less between them than in their total. This much
-// more is still put down to clusters, and the rest to swings.
-constexpr double kMostSpread = 3;
+// A cluster that spreads over several bands shows less between them than in their total. This many
+// times as much is still put down to clusters, and the rest to swings.
+constexpr double kMostSpread = kBands;
 // Design effects move in steps of this ratio, so that figures whose labels are as they were seldom
 // need working out again.
 constexpr double kStep = 1.1;
@@ -95,7 +97,9 @@ std::optional<double> Excess(std::span<const ByBand> batches,
   if (ratios.size() < kLeastDifferences) return std::nullopt;
   std::vector<double> sorted = ratios;
   std::ranges::sort(sorted);
-  const double most = kMostOverQuartile * std::max(sorted[(sorted.size() - 1) * 3 / 4], 1.0);
+  const double most =
+      std::max(kMostOverQuartile, kMostPerDifference * static_cast<double>(ratios.size())) *
+      std::max(sorted[(sorted.size() - 1) * 3 / 4], 1.0);
   Mass all;
   for (size_t i = 0; i < ratios.size(); ++i)
     all += {weights[i], weights[i] * weights[i], weights[i] * std::min(ratios[i], most)};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/forecast/chain_ladder.h"
+#include "core/forecast/unseen_change.h"
 #include "core/stats/intervals.h"
 
 namespace cutoffd {
@@ -33,12 +34,10 @@ constexpr Duration kKeptBeyondHorizon = 6 * kDay;
 // The prior odds that recent frauds evade the model: low, unless the flagged level has jumped.
 constexpr double kOddsOfEvasion = 0.05;
 constexpr double kOddsOfEvasionPerJump = 4;
+// For the end of an interval, no share of evading frauds is less likely than none.
+constexpr double kOddsOfUnseenEvasion = 20;
 // A smaller error in the evading share would not show in an interval.
 constexpr double kLeastEvasionError = 0.005;
-
-// The relative standard deviation of a change that no label has shown yet. Its 95% interval runs
-// from about a quarter of the level to over twice it, which holds most evasions.
-constexpr double kUnseenChange = 0.5;
 
 // A level's logarithm may change by this between cohorts without a jump. Beyond that, a change of a
 // half counts as one jump.
@@ -67,23 +66,15 @@ double ReportsOf(const ByGroup<DelayCurve>& curves) {
   return curves[kUnflagged].reports + curves[kFlagged].reports;
 }
 
-// The error of what the cohorts from `first` up to `end` have coming, if their level has changed
-// and the earlier ones say nothing of it. It is that of a gamma-Poisson estimate from their own
-// reports alone, and grows as that estimate moves away from the smoothed level.
-double UnseenError(const Development& development, size_t first, size_t end) {
-  Mass due;
-  double reported = 0;
-  double pending = 0;
-  for (size_t d = first; d < end; ++d) {
-    const Mass eventual = development.expected[d] * development.levels[d].mean;
-    due += eventual * development.share_reported[d];
-    reported += development.reported[d].weight;
-    pending += eventual.weight * development.share_pending[d];
-  }
-  const double prior = 1 / (kUnseenChange * kUnseenChange);
-  const double shape = prior + reported / due.Unit();
-  const double rate = prior + due.EffectiveCount();
-  return std::abs(pending) * std::hypot(std::sqrt(shape) / rate, (shape / rate - 1) / kIntervalZ);
+size_t FirstFrom(std::span<const Cohort> cohorts, Time time) {
+  return std::ranges::partition_point(cohorts,
+                                      [&](const Cohort& c) { return c.slice.start < time; }) -
+         cohorts.begin();
+}
+
+// The cohorts of a span in which a change may not have shown yet.
+CohortRange Youngest(std::span<const Cohort> cohorts, Span span, Time recent) {
+  return {FirstFrom(cohorts, std::max(span.start, recent)), FirstFrom(cohorts, span.end)};
 }
 
 // The share of their positives that the cohorts from `start` on should have drawn by now.
@@ -108,11 +99,7 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
   std::vector<double> shares(cohorts.size());
   for (size_t d = 0; d < cohorts.size(); ++d)
     shares[d] = development.levels[d].mean * development.share_reported[d];
-  const auto from = [&](Time time) {
-    return static_cast<size_t>(std::ranges::partition_point(
-                                   cohorts, [&](const Cohort& c) { return c.slice.start < time; }) -
-                               cohorts.begin());
-  };
+  const auto from = [&](Time time) { return FirstFrom(cohorts, time); };
 
   const size_t first = from(std::min(span.start, recent));
   const std::span<const Cohort> latest = cohorts.subspan(first);
@@ -140,10 +127,33 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
     curve_error += eventual * development.curve->PendingError(pending);
     noise_variance += std::pow(development.dispersion.swing * eventual * pending, 2);
   }
-  level_error = std::max(
-      level_error, UnseenError(development, from(std::max(span.start, recent)), from(span.end)));
+  level_error = std::max(level_error, UnseenError({development, Youngest(cohorts, span, recent)}));
   part.error = std::sqrt(level_error * level_error + curve_error * curve_error + noise_variance);
   return part;
+}
+
+// What the positives of `span` would have coming, with as much evasion as their reports allow.
+ByGroup<Pending::Evaded> EvadedOf(const SegmentForecast& forecast, Span span,
+                                  const ByGroup<Pending::InGroup>& parts) {
+  const ByGroup<Development>& developments = forecast.classes[kPositives];
+  const CohortRange range = Youngest(forecast.cohorts, span, forecast.recent);
+  const OwnReports unflagged(developments[kUnflagged], range);
+  const OwnReports flagged(developments[kFlagged], range);
+  const double moved = UnseenEvasion(unflagged, flagged);
+  const double gained = Ratio(moved * flagged.eventual, unflagged.eventual).value_or(0);
+  const auto factor = [&](size_t group, double more) {
+    return std::max(1 + Ratio(more, parts[group].weight).value_or(0), 0.0);
+  };
+
+  // Those that moved score as other events do, as far as the scores of the reports allow.
+  const ReportRates& rates = parts[kUnflagged].rates;
+  const std::span<const Cohort> young =
+      std::span(forecast.cohorts)
+          .subspan(range.first, std::max(range.end, range.first) - range.first);
+  const auto [evading, error] = rates.FitEvasion(young, kOddsOfUnseenEvasion);
+  const double spread = std::min((moved + gained) / (1 + gained), evading + kIntervalZ * error);
+  return {{{factor(kUnflagged, gained * unflagged.pending), rates.WithEvasion(young, spread)},
+           {factor(kFlagged, -moved * flagged.pending), parts[kFlagged].rates}}};
 }
 
 }  // namespace
@@ -158,9 +168,10 @@ Pending SegmentForecast::In(Span span) const {
     pending.classes.push_back({PendingOf(groups, kUnflagged, cohorts, span, recent),
                                PendingOf(groups, kFlagged, cohorts, span, recent)});
   }
-  if (!classes.empty())
-    pending.reports = classes[kPositives][kUnflagged].curve->reports +
-                      classes[kPositives][kFlagged].curve->reports;
+  if (classes.empty()) return pending;
+  pending.reports =
+      classes[kPositives][kUnflagged].curve->reports + classes[kPositives][kFlagged].curve->reports;
+  pending.evaded = EvadedOf(*this, span, pending.classes[kPositives]);
   return pending;
 }
 

@@ -236,6 +236,14 @@ void ForEachErrorScenario(const Reading& reading, const Pending& pending,
       }
     }
   }
+  if (!pending.evaded) return;
+  Factors factors = kAsExpected;
+  Pending other = pending;
+  for (const size_t group : {kUnflagged, kFlagged}) {
+    factors[kPositives][group] = (*pending.evaded)[group].factor;
+    other.classes[kPositives][group].rates = (*pending.evaded)[group].rates;
+  }
+  visit(CompletedBy(reading, other, factors));
 }
 
 }  // namespace cutoffd

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/forecast/completeness.h"
@@ -35,8 +36,15 @@ struct Pending {
     void Add(const Cohort& cohort, double reported, double pending);
   };
 
+  // One group's positives, if frauds have begun to evade the model and no label has shown it yet.
+  struct Evaded {
+    double factor = 1;  // Of those that are pending.
+    ReportRates rates;
+  };
+
   std::vector<ByGroup<InGroup>> classes;
   double reports = 0;  // Positives that all this was learned from.
+  std::optional<ByGroup<Evaded>> evaded;
 
   // For a span with this much of the class so far.
   [[nodiscard]] Completeness CompletenessOf(const Mass& positives, const Mass& negatives) const;

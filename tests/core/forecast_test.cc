@@ -223,6 +223,18 @@ BOOST_FIXTURE_TEST_CASE(error_scenarios_are_the_ends_of_a_gamma_interval, YoungW
   BOOST_CHECK_CLOSE(factors[1], 241.058 / 200, 0.05);
 }
 
+BOOST_FIXTURE_TEST_CASE(no_more_labels_are_pending_than_events_wait_for_one, YoungWindow) {
+  // The rates would give 123 positives and 477 negatives, but only 100 events lack a label.
+  reading.evidence.steps[0].step.negative = Events(818);
+  reading.unlabeled = {Events(100)};
+  Pending::InGroup& negatives = pending.classes.emplace_back()[kUnflagged];
+  negatives.rates = Claimed(kNegatives);
+  negatives.Add(OneCohort({{0.2, 1000, 82}})[0], 0.4, 0.6);
+  const Step step = Completed(reading, pending).steps.at(0).step;
+  BOOST_CHECK_CLOSE(step.positive.weight, 82 + 20.5, 1e-6);
+  BOOST_CHECK_CLOSE(step.negative.weight, 818 + 79.5, 1e-6);
+}
+
 BOOST_AUTO_TEST_CASE(known_delays_are_learned_and_complete_the_latest_week) {
   Rig rig(R"(monitors: [{name: m, scores: {topic: s}, operating_points: {a: {threshold: 0.9}},
     labels: {sources: [{topic: l}], unlabeled: negative, blocked: never, maturity: 20d}}])");
