@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/forecast/chain_ladder.h"
+#include "core/forecast/unseen_change.h"
 #include "core/stats/intervals.h"
 
 namespace cutoffd {
@@ -14,6 +15,9 @@ namespace {
 constexpr double kLeastReports = 30;
 constexpr int kLeastHistoryDivisor = 3;
 constexpr double kMostAssumed = 0.6;
+// Nor while the longest window has had less than this share of its positives. A small change in
+// their delays would then pass for a large one in their number.
+constexpr double kLeastShareDue = 0.03;
 
 // Periods grow with the final age, so that each still draws a useful share of its reports in time.
 constexpr int kPeriodsPerFinalAge = 60;
@@ -30,6 +34,8 @@ constexpr Duration kKeptBeyondHorizon = 6 * kDay;
 // The prior odds that recent frauds evade the model: low, unless the flagged level has jumped.
 constexpr double kOddsOfEvasion = 0.05;
 constexpr double kOddsOfEvasionPerJump = 4;
+// For the end of an interval, no share of evading frauds is less likely than none.
+constexpr double kOddsOfUnseenEvasion = 20;
 // A smaller error in the evading share would not show in an interval.
 constexpr double kLeastEvasionError = 0.005;
 
@@ -60,6 +66,31 @@ double ReportsOf(const ByGroup<DelayCurve>& curves) {
   return curves[kUnflagged].reports + curves[kFlagged].reports;
 }
 
+size_t FirstFrom(std::span<const Cohort> cohorts, Time time) {
+  return std::ranges::partition_point(cohorts,
+                                      [&](const Cohort& c) { return c.slice.start < time; }) -
+         cohorts.begin();
+}
+
+// The cohorts of a span in which a change may not have shown yet.
+CohortRange Youngest(std::span<const Cohort> cohorts, Span span, Time recent) {
+  return {FirstFrom(cohorts, std::max(span.start, recent)), FirstFrom(cohorts, span.end)};
+}
+
+// The share of their positives that the cohorts from `start` on should have drawn by now.
+double ShareDue(const SegmentForecast& forecast, Time start) {
+  double due = 0;
+  double eventual = 0;
+  for (const Development& development : forecast.classes[kPositives]) {
+    for (size_t d = 0; d < forecast.cohorts.size(); ++d) {
+      if (forecast.cohorts[d].slice.start < start) continue;
+      due += development.expected[d].weight * development.share_reported[d];
+      eventual += development.expected[d].weight;
+    }
+  }
+  return Ratio(due, eventual).value_or(1);
+}
+
 // What one group's events in `span` have coming. Where they score is fitted anew to the cohorts of
 // that span, and at least to those from `recent` on.
 Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t group,
@@ -68,11 +99,7 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
   std::vector<double> shares(cohorts.size());
   for (size_t d = 0; d < cohorts.size(); ++d)
     shares[d] = development.levels[d].mean * development.share_reported[d];
-  const auto from = [&](Time time) {
-    return static_cast<size_t>(std::ranges::partition_point(
-                                   cohorts, [&](const Cohort& c) { return c.slice.start < time; }) -
-                               cohorts.begin());
-  };
+  const auto from = [&](Time time) { return FirstFrom(cohorts, time); };
 
   const size_t first = from(std::min(span.start, recent));
   const std::span<const Cohort> latest = cohorts.subspan(first);
@@ -98,10 +125,35 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
     part.assumed += eventual * std::min(std::abs(pending), development.curve->assumed);
     level_error += deviation * development.expected[d].weight * pending;
     curve_error += eventual * development.curve->PendingError(pending);
-    noise_variance += std::pow(kPeriodNoise * eventual * pending, 2);
+    noise_variance += std::pow(development.dispersion.swing * eventual * pending, 2);
   }
+  level_error = std::max(level_error, UnseenError({development, Youngest(cohorts, span, recent)}));
   part.error = std::sqrt(level_error * level_error + curve_error * curve_error + noise_variance);
   return part;
+}
+
+// What the positives of `span` would have coming, with as much evasion as their reports allow.
+ByGroup<Pending::Evaded> EvadedOf(const SegmentForecast& forecast, Span span,
+                                  const ByGroup<Pending::InGroup>& parts) {
+  const ByGroup<Development>& developments = forecast.classes[kPositives];
+  const CohortRange range = Youngest(forecast.cohorts, span, forecast.recent);
+  const OwnReports unflagged(developments[kUnflagged], range);
+  const OwnReports flagged(developments[kFlagged], range);
+  const double moved = UnseenEvasion(unflagged, flagged);
+  const double gained = Ratio(moved * flagged.eventual, unflagged.eventual).value_or(0);
+  const auto factor = [&](size_t group, double more) {
+    return std::max(1 + Ratio(more, parts[group].weight).value_or(0), 0.0);
+  };
+
+  // Those that moved score as other events do, as far as the scores of the reports allow.
+  const ReportRates& rates = parts[kUnflagged].rates;
+  const std::span<const Cohort> young =
+      std::span(forecast.cohorts)
+          .subspan(range.first, std::max(range.end, range.first) - range.first);
+  const auto [evading, error] = rates.FitEvasion(young, kOddsOfUnseenEvasion);
+  const double spread = std::min((moved + gained) / (1 + gained), evading + kIntervalZ * error);
+  return {{{factor(kUnflagged, gained * unflagged.pending), rates.WithEvasion(young, spread)},
+           {factor(kFlagged, -moved * flagged.pending), parts[kFlagged].rates}}};
 }
 
 }  // namespace
@@ -116,9 +168,10 @@ Pending SegmentForecast::In(Span span) const {
     pending.classes.push_back({PendingOf(groups, kUnflagged, cohorts, span, recent),
                                PendingOf(groups, kFlagged, cohorts, span, recent)});
   }
-  if (!classes.empty())
-    pending.reports = classes[kPositives][kUnflagged].curve->reports +
-                      classes[kPositives][kFlagged].curve->reports;
+  if (classes.empty()) return pending;
+  pending.reports =
+      classes[kPositives][kUnflagged].curve->reports + classes[kPositives][kFlagged].curve->reports;
+  pending.evaded = EvadedOf(*this, span, pending.classes[kPositives]);
   return pending;
 }
 
@@ -132,22 +185,38 @@ Forecaster::Forecaster(const MonitorSpec& spec, const History& history,
     all_.cohorts = ReadCohorts(spec, history, kAllSegment, span_,
                                earlier ? std::move(earlier->all_.cohorts) : std::vector<Cohort>());
   const size_t classes = all_.cohorts.empty() ? 0 : spec.unlabeled == Unlabeled::kUnknown ? 2 : 1;
-  for (size_t of_class = 0; of_class < classes; ++of_class)
-    curves_.push_back(LearnDelays(spec, history, all_.cohorts, of_class));
+  curves_.resize(classes);
   all_.classes.resize(classes);
+  // Dispersion is learned from the residuals of a first fit, and then weighs the reports in a
+  // second.
+  for (size_t of_class = 0; of_class < classes; ++of_class) LearnClass(of_class);
+  dispersions_ =
+      LearnDispersion(all_.cohorts, PeriodOf(spec), classes,
+                      [&](size_t d, const Cohort::Row& row, size_t of_class) {
+                        const Development& development = all_.classes[of_class][row.group];
+                        return development.rates.At(row.bin) * development.share_reported[d];
+                      });
   for (size_t of_class = 0; of_class < classes; ++of_class) {
-    for (const size_t group : {kUnflagged, kFlagged}) {
-      Development& development = all_.classes[of_class][group] = {
-          &curves_[of_class][group], ReportRates(spec.scale, all_.cohorts, of_class, group)};
-      std::vector<double> shares;
-      for (const Cohort& cohort : all_.cohorts)
-        shares.push_back(development.curve->Reported(cohort.scored));
-      development.rates.FitLevel(all_.cohorts, shares);
-      development.rates.FitShape(all_.cohorts, shares);
-    }
+    if (dispersions_[of_class].clustering > 1) LearnClass(of_class);
+    for (Development& development : all_.classes[of_class])
+      development.dispersion = dispersions_[of_class];
     DevelopGroups(all_.classes[of_class], all_.cohorts);
   }
   missing_ = WhyMissing();
+}
+
+void Forecaster::LearnClass(size_t of_class) {
+  const double clustering = dispersions_[of_class].clustering;
+  curves_[of_class] = LearnDelays(*spec_, *history_, all_.cohorts, of_class, clustering);
+  for (const size_t group : {kUnflagged, kFlagged}) {
+    Development& development = all_.classes[of_class][group] = {
+        &curves_[of_class][group],
+        ReportRates(spec_->scale, all_.cohorts, of_class, group, clustering)};
+    for (const Cohort& cohort : all_.cohorts)
+      development.share_reported.push_back(development.curve->Reported(cohort.scored));
+    development.rates.FitLevel(all_.cohorts, development.share_reported);
+    development.rates.FitShape(all_.cohorts, development.share_reported);
+  }
 }
 
 SegmentForecast Forecaster::Of(SegmentId segment) const {
@@ -155,7 +224,7 @@ SegmentForecast Forecaster::Of(SegmentId segment) const {
   for (const ByGroup<Development>& of_all : all_.classes) {
     ByGroup<Development>& own = forecast.classes.emplace_back();
     for (const size_t group : {kUnflagged, kFlagged}) {
-      own[group] = {of_all[group].curve, of_all[group].rates};
+      own[group] = {of_all[group].curve, of_all[group].rates, of_all[group].dispersion};
     }
     DevelopGroups(own, forecast.cohorts);
   }
@@ -170,6 +239,7 @@ void Forecaster::DevelopGroups(ByGroup<Development>& developments,
 
 void Forecaster::DevelopGroup(Development& development, std::span<const Cohort> cohorts,
                               const Development* flagged) const {
+  development.share_reported.clear();
   for (const Cohort& cohort : cohorts) {
     development.share_reported.push_back(development.curve->Reported(cohort.scored));
     development.share_pending.push_back(development.curve->Pending(cohort.scored));
@@ -192,7 +262,7 @@ void Forecaster::DevelopGroup(Development& development, std::span<const Cohort> 
     counts.back().jump_target =
         level > 1 ? level : 1 + (1 - level) * flagged->expected[d].weight / expected.weight;
   }
-  development.levels = TrackLevel(counts);
+  development.levels = TrackLevel(counts, development.dispersion);
 }
 
 std::optional<MissingBasis> Forecaster::WhyMissing() const {
@@ -226,11 +296,19 @@ std::optional<MissingBasis> Forecaster::WhyMissing() const {
                      all_.cohorts[0].scored.start + spec_->FinalAge());
     }
   }
+  const Duration longest = spec_->QualityWindowsByLength().back().length;
+  if (ShareDue(all_, history_->Clock() - longest) < kLeastShareDue) {
+    return because(
+        "Even the longest window has had almost none of its labels yet. A longer window or a "
+        "`delay_curve` gives figures.");
+  }
   return std::nullopt;
 }
 
 Excerpt Forecaster::Take(SegmentId segment, Span span) const {
-  return history_->Take(segment, span);
+  Excerpt excerpt = history_->Take(segment, span);
+  excerpt.effects = Effects();
+  return excerpt;
 }
 
 std::vector<DelayReport> Forecaster::Delays() const {
