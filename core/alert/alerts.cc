@@ -33,6 +33,7 @@ void Alerts::Fields(FieldVisitor& field) {
   field(1, "episodes", episodes_);
   field(2, "first_score", first_score_);
   field(3, "looked_at", looked_at_);
+  field(4, "fraud_clustering", fraud_clustering_);
 }
 
 bool Alerts::Watches(const DetectorType& type, const std::string& point) const {
@@ -112,6 +113,7 @@ void Alerts::Look(const History& history, Time now) {
   saved_ = false;
   const bool out_of_turn = std::exchange(looked_at_, LookTime(now)) == Time();
   QualityView quality(*spec_, history);
+  fraud_clustering_ = quality.GetForecaster().Effects().positives;
   DetectorInput input{.spec = *spec_,
                       .alerts = *this,
                       .history = history,

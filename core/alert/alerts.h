@@ -37,6 +37,8 @@ class Alerts {
   [[nodiscard]] bool IsFiring(const AlertKey& key) const { return episodes_.IsFiring(key); }
   // Then no threshold should be recommended, and no detector of quality runs.
   [[nodiscard]] bool AreLabelsUnhealthy() const;
+  // The design effect of the positives at the last look, for the detectors that read no labels.
+  [[nodiscard]] double FraudClustering() const { return fraud_clustering_; }
   [[nodiscard]] const DetectorSet& Detectors() const { return detectors_; }
 
  private:
@@ -61,6 +63,7 @@ class Alerts {
   Episodes episodes_;
   std::optional<Time> first_score_;  // The end of its tick.
   Time looked_at_;
+  double fraud_clustering_ = 1;
 };
 
 }  // namespace cutoffd

@@ -13,7 +13,11 @@ constexpr double kDispersionByChance = 1.05;
 // This was fitted to cards whose numbers of payments are log-normal.
 constexpr double kRunPerDispersion = 80;
 // In events. Where there are very many, the seasons alone add to the dispersion from hour to hour.
-constexpr double kLongestRun = 30;
+constexpr double kLongestRunByHours = 30;
+// Fitted to the same cards.
+constexpr double kRunPerFraudClustering = 15;
+// In events. A run that is longer is an attack, however the frauds cluster.
+constexpr double kLongestRun = 45;
 
 }  // namespace
 
@@ -55,9 +59,12 @@ double Clustering::DesignEffect(double events, const Clustering* whole) const {
                   std::max(events, 1.0));
 }
 
-double Clustering::LongestRun() const {
-  const double run = kRunPerDispersion * (hours_.Usual() - kDispersionByChance);
-  return std::clamp(run, 0.0, kLongestRun / ticks_.Usual());
+double Clustering::LongestRun(double fraud_clustering) const {
+  const double by_hours =
+      std::min(kRunPerDispersion * (hours_.Usual() - kDispersionByChance) * ticks_.Usual(),
+               kLongestRunByHours);
+  const double by_labels = std::min(kRunPerFraudClustering * (fraud_clustering - 1), kLongestRun);
+  return std::max({0.0, by_hours, by_labels}) / ticks_.Usual();
 }
 
 }  // namespace cutoffd

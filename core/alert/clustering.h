@@ -40,7 +40,9 @@ class Clustering {
   // beta-binomial model. A part of the traffic may borrow from the whole, which has seen more.
   [[nodiscard]] double DesignEffect(double events, const Clustering* whole = nullptr) const;
   // For clusters that outlast a tick: as many events as the largest may have, after that division.
-  [[nodiscard]] double LongestRun() const;
+  // Frauds are few among the flags, so their clusters show far better in the labels, if there are
+  // any. `fraud_clustering` is the design effect of those.
+  [[nodiscard]] double LongestRun(double fraud_clustering = 1) const;
 
   void Fields(FieldVisitor& field) {
     field(1, "ticks", ticks_);

@@ -76,10 +76,10 @@ FlaggedRateShift::Sensitivity FlaggedRateShift::SensitivityFor(const MonitorSpec
                                                                const std::string& point) {
   const double ratio = spec.alerts.Get(kMinRatio);
   const auto points = static_cast<double>(spec.points.size());
-  if (of_all) return {ratio, points};
+  if (of_all) return {ratio, points, alerts.FraudClustering()};
   const size_t segments = alerts.Detectors().Count(*FindDetectorType(kName), point);
   return {std::pow(ratio, kSegmentRatioPower), points * static_cast<double>(segments),
-          Find(alerts, std::string(kAllSegmentName), point)};
+          alerts.FraudClustering(), Find(alerts, std::string(kAllSegmentName), point)};
 }
 
 void FlaggedRateShift::Fields(FieldVisitor& field) {
@@ -156,7 +156,8 @@ void FlaggedRateShift::NotePeaks(const TickTime& time) {
 
 double FlaggedRateShift::LongestRun(const Sensitivity& sensitivity) const {
   // A segment's own events are too few to tell.
-  return (sensitivity.all != nullptr ? *sensitivity.all : *this).clustering_.LongestRun();
+  return (sensitivity.all != nullptr ? *sensitivity.all : *this)
+      .clustering_.LongestRun(sensitivity.fraud_clustering);
 }
 
 double FlaggedRateShift::Bar(size_t test, bool rise, const Sensitivity& sensitivity) const {

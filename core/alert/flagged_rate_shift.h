@@ -18,6 +18,7 @@ class FlaggedRateShift final : public Detector {
   struct Sensitivity {
     double min_ratio = 1.2;
     double tests = 1;  // How many such detectors share one budget of false alarms.
+    double fraud_clustering = 1;
     const FlaggedRateShift* all = nullptr;  // For a segment, which borrows what that has learned.
   };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/alert/alerts.h"
 #include "core/alert/detector_table.h"
 #include "core/alert/flagged_rate_shift.h"
 #include "core/alert/phrases.h"
@@ -127,8 +128,8 @@ Findings ThresholdStale::Judge(const DetectorInput& input) {
     if (against)
       watched.flags +=
           FlagCounts::Of(counts, all.GetClustering().DesignEffect(counts.whole), surplus, *against);
-    findings.push_back(
-        Test(version, watched, point, input.Setting(kMinRatio), all.GetClustering().LongestRun()));
+    findings.push_back(Test(version, watched, point, input.Setting(kMinRatio),
+                            all.GetClustering().LongestRun(input.alerts.FraudClustering())));
     findings.back().segment = VersionSegment(version);
     older += counts;
   }
