@@ -17,8 +17,8 @@ from pathlib import Path
 from bench.measure import print_heading, print_row
 from harness import CUTOFFD, DAY, HOUR
 from harness.daemon import cutoffd, write_config
+from harness.real_traffic import PAGES
 
-PAGES = ("flagged_rate_shift", "scores_stalled", "records_rejected")
 MONTH = 30 * DAY
 # From here, New York's clocks go forward on day 54. The first two weeks hold no pay-day, which
 # score_drift would take into its reference.

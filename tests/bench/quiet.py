@@ -10,8 +10,7 @@ import numpy as np
 
 from harness.daemon import cutoffd, write_config
 from harness.payments import Payments, watching
-
-PAGES = ("flagged_rate_shift", "scores_stalled", "records_rejected")
+from harness.real_traffic import PAGES
 
 
 def replay(folder: Path, payments: Payments, **overrides: object) -> dict:
