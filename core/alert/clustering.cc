@@ -12,7 +12,9 @@ constexpr double kDispersionByChance = 1.05;
 // The median day has few large clusters, so the largest of a year lies far beyond what it shows.
 // This was fitted to cards whose numbers of payments are log-normal.
 constexpr double kRunPerDispersion = 80;
-// In events. Where there are very many, the seasons alone add to the dispersion from hour to hour.
+// The relative change of a share from one hour to the next that is put down to the seasons.
+constexpr double kHourlySwing = 0.1;
+// In events. The hours are weak evidence, so they excuse less than the labels do.
 constexpr double kLongestRunByHours = 30;
 // Fitted to the same cards.
 constexpr double kRunPerFraudClustering = 15;
@@ -23,7 +25,8 @@ constexpr double kLongestRun = 45;
 
 void ShareDispersion::Observe(const Fraction& counts) {
   if (counts.whole == 0) return;
-  size_ += {counts.whole, 1};
+  counts_ += counts;
+  ++periods_;
   if (last_.whole > 0) {
     // Each difference counts by the inverse of its variance, squared, so that the periods with few
     // events, which cannot hold a large cluster, count for little.
@@ -41,7 +44,8 @@ void ShareDispersion::Observe(const Fraction& counts) {
 
 void ShareDispersion::EndDay() {
   dispersion_.EndDay();
-  size_ = size_.Times(kDailyFade);
+  counts_ = counts_.Times(kDailyFade);
+  periods_ *= kDailyFade;
 }
 
 void Clustering::Observe(const TickTime& time, const Fraction& counts) {
@@ -60,9 +64,11 @@ double Clustering::DesignEffect(double events, const Clustering* whole) const {
 }
 
 double Clustering::LongestRun(double fraud_clustering) const {
-  const double by_hours =
-      std::min(kRunPerDispersion * (hours_.Usual() - kDispersionByChance) * ticks_.Usual(),
-               kLongestRunByHours);
+  // Where flags are many, the seasons alone add to the dispersion from hour to hour.
+  const double without_runs =
+      kDispersionByChance + kHourlySwing * kHourlySwing * hours_.UsualPart();
+  const double by_hours = std::min(
+      kRunPerDispersion * (hours_.Usual() - without_runs) * ticks_.Usual(), kLongestRunByHours);
   const double by_labels = std::min(kRunPerFraudClustering * (fraud_clustering - 1), kLongestRun);
   return std::max({0.0, by_hours, by_labels}) / ticks_.Usual();
 }

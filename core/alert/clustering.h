@@ -13,18 +13,22 @@ class ShareDispersion {
 
   // That of a period of the usual size.
   [[nodiscard]] double Usual() const { return dispersion_.Usual(); }
-  [[nodiscard]] double UsualSize() const { return size_.whole > 0 ? size_.part / size_.whole : 1; }
+  [[nodiscard]] double UsualSize() const { return periods_ > 0 ? counts_.whole / periods_ : 1; }
+  [[nodiscard]] double UsualPart() const { return periods_ > 0 ? counts_.part / periods_ : 0; }
 
   void Fields(FieldVisitor& field) {
     field(1, "dispersion", dispersion_);
     field(2, "last", last_);
-    field(3, "events_per_period", size_);
+    field(3, "counts", counts_);
+    field(4, "periods", periods_);
   }
 
  private:
   TickDispersion dispersion_;
   Fraction last_;
-  Fraction size_;  // Fading daily.
+  // These two fade daily.
+  Fraction counts_;
+  double periods_ = 0;
 };
 
 // How far events share their fate, as the lines of a basket are all flagged or none, and as a

@@ -16,7 +16,7 @@ class DailyPeaks {
     today_.reset();
   }
 
-  // Tukey's outer fence: beyond it, a value is far out even for a day's peak. What comes on more
+  // A Tukey fence: beyond it, a value is far out even for a day's peak. What comes on more
   // than `habit_share` of the days lies within it. It is 0 for the first days.
   [[nodiscard]] double Fence(double habit_share) const {
     if (days_.Days() < kLeastDays) return 0;
@@ -32,7 +32,8 @@ class DailyPeaks {
  private:
   static constexpr size_t kLeastDays = 5;  // With fewer, one incident would be the upper quartile.
   static constexpr double kLowerQuartile = 0.25;
-  static constexpr double kSpreadsToFence = 3;
+  // Tukey's own 3 would lie beyond a test's usual bar even for independent events, and slow it.
+  static constexpr double kSpreadsToFence = 2.5;
 
   DailyValues days_;
   std::optional<double> today_;

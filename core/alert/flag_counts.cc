@@ -1,5 +1,7 @@
 #include "core/alert/flag_counts.h"
 
+#include "core/stats/significance.h"
+
 namespace cutoffd {
 
 FlagCounts FlagCounts::Of(const Fraction& counts, double design_effect, double surplus,
@@ -23,6 +25,13 @@ double FlagCounts::Extra(bool within_an_hour) const {
   const double hours = std::max(ticks / kTicksPerHour, 1.0);
   return (noise + hourly / hours + (within_an_hour ? edge : 0)) / expected +
          sampling / (expected * expected);
+}
+
+double FlagCounts::Evidence(bool within_an_hour, double run) const {
+  const double z = NegativeBinomialZ(flagged, Due(), Extra(within_an_hour));
+  if (flagged <= expected) return std::abs(z);
+  return std::max(std::min(z, NegativeBinomialZ(std::max(flagged - run, expected), expected, 0)),
+                  0.0);
 }
 
 FlagCounts FlagCounts::Times(double factor) const {

@@ -25,12 +25,9 @@ struct FlagCounts {
 
   // The expected flags, less as many of the excused as are missing.
   [[nodiscard]] double Due() const { return std::clamp(flagged, expected - excused, expected); }
-  // With as many of the flags beyond the expected left out as one run may have had.
-  [[nodiscard]] FlagCounts WithoutRun(double run) const {
-    FlagCounts rest = *this;
-    rest.flagged -= std::clamp(flagged - expected, 0.0, run);
-    return rest;
-  }
+  // How far the flags are from those due, as a z-score without its sign. A rise must also be beyond
+  // chance once as many are left out as one run may have had.
+  [[nodiscard]] double Evidence(bool within_an_hour, double run) const;
   // The variance beyond chance, over the expected count squared.
   [[nodiscard]] double Extra(bool within_an_hour) const;
   // As they really were.

@@ -181,7 +181,7 @@ Finding FlaggedRateShift::TestWindows(const Sensitivity& sensitivity) {
     sum = recent_.Last(test.ticks);
     if (!DiffersBy(sum.flagged, sum.Due(), test.Ratio(sensitivity)) ||
         std::max(sum.flagged, sum.expected) < kLeastFlagsToRise ||
-        std::abs(ZOf(sum.WithoutRun(LongestRun(sensitivity)), test.ticks)) <
+        sum.Evidence(test.ticks <= kTicksPerHour, LongestRun(sensitivity)) <
             Bar(&test - kTests.data(), sum.flagged > sum.expected, sensitivity)) {
       continue;
     }
@@ -239,8 +239,8 @@ std::optional<RateBand> FlaggedRateShift::BandOf(const FlagCounts& sum, size_t t
       const double middle = std::sqrt(inner * outer);
       FlagCounts other = sum;
       other.flagged = middle * sum.expected;
-      const double z = ZOf(other.WithoutRun(LongestRun(sensitivity)), ticks);
-      (std::abs(z) < bar ? inner : outer) = middle;
+      const double z = other.Evidence(ticks <= kTicksPerHour, LongestRun(sensitivity));
+      (z < bar ? inner : outer) = middle;
     }
     return std::min(inner * sum.expected / sum.events, 1.0);
   };

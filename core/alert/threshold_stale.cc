@@ -153,8 +153,7 @@ Finding ThresholdStale::Test(const std::string& version, Watched& watched, const
         fmt::format("Version {} is scoring, and the threshold was not approved for it.", version));
   }
   const FlagCounts& sum = watched.flags;
-  const double z =
-      std::abs(NegativeBinomialZ(sum.WithoutRun(longest_run).flagged, sum.Due(), sum.Extra(true)));
+  const double z = sum.Evidence(true, longest_run);
   if (z >= kZ && sum.expected >= kLeastExpected && DiffersBy(sum.flagged, sum.Due(), min_ratio)) {
     watched.firing = true;
     return Finding::Alarm(

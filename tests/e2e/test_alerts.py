@@ -203,7 +203,7 @@ def test_an_early_outage_does_not_hide_the_next(alerts):
 def test_a_scorer_that_runs_in_batches_can_stall(alerts, every):
     payments = Payments(15, rate=0.1)
     payments.time = payments.time // every * every
-    stall(payments, payments.days(12))
+    stall(payments, payments.days(12, 14))
     [episode] = named(alerts(payments), "scores_stalled")
     assert payments.at(12) < episode["since"] < payments.at(13.3)
 
