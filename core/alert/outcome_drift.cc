@@ -15,7 +15,7 @@ namespace {
 
 constexpr AlertSetting kMinRatio{"min_ratio", 1.25, 1.01, 100};
 
-constexpr std::array kPeriodsTested = {1, 2, 3, 5, 7, 14, 28};
+constexpr std::array kPeriodsTested = {1, 2, 3, 5, 7, 10, 14, 28};
 constexpr int kLeastReferencePeriods = 7;
 constexpr double kLeastReports = 20;
 // Evasion shows as fewer reports among flagged events, and more among the rest. The other two ways

@@ -32,7 +32,7 @@ constexpr double kLeastPeriods = 1e-6;
 constexpr double kNegligibleLogLikelihood = 40;
 
 // Where reports cluster, any surplus may be one large cluster, and is at least this likely beside
-// its best explanation. That is more than a jump is, so it takes a second cohort to show one.
+// its best explanation. That is more than a jump is, so one cohort alone cannot show one.
 constexpr double kOutlierLikelihood = 0.02;
 
 // A probability, or a likelihood, for each state.

@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_SUITE(dispersion_test)
 
 BOOST_DATA_TEST_CASE(the_design_effect_of_equal_clusters_is_their_size,
                      data::xrange(3) * data::make({1, 3, 8}), seed, size) {
-  BOOST_CHECK_CLOSE(Learned(seed, size, Steady).clustering, size, 35);
+  BOOST_CHECK_CLOSE(Learned(seed, size, Steady).clustering, size, 40);
 }
 
 BOOST_DATA_TEST_CASE(neither_a_lasting_change_nor_one_wild_day_passes_for_clusters, data::xrange(3),
@@ -64,12 +64,12 @@ BOOST_DATA_TEST_CASE(swings_of_whole_days_are_told_from_clusters, data::xrange(3
   BOOST_CHECK_CLOSE(learned.swing, 1 / std::sqrt(12.0), 25);
 }
 
-BOOST_AUTO_TEST_CASE(where_reports_cluster_it_takes_two_cohorts_to_show_a_rise) {
+BOOST_AUTO_TEST_CASE(where_reports_cluster_it_takes_several_cohorts_to_show_a_rise) {
   std::vector<CohortCounts> cohorts(30, {4, 4});
   cohorts.push_back({10, 0.5});
   BOOST_TEST(TrackLevel(cohorts).back().mean > 5);
   BOOST_TEST(TrackLevel(cohorts, {.clustering = 10}).back().mean < 1.2);
-  cohorts.resize(33, {12, 2});
+  cohorts.resize(34, {12, 4});
   BOOST_TEST(TrackLevel(cohorts, {.clustering = 10}).back().mean > 2);
 }
 

@@ -207,11 +207,9 @@ def test_the_daemon_serves_estimates_as_metrics_and_curves(broker, run):
     assert answer["curve"]["tp"][-1] == pytest.approx(estimate["positives"])
 
 
-def test_real_delays_give_a_better_precision_than_silence_does(reference_data, tmp_path):
-    for date, truth, quality in LOANS.run(reference_data, tmp_path):
+def test_real_delays_give_an_estimate_unless_almost_no_label_has_come(reference_data, tmp_path):
+    for _, truth, quality in LOANS.run(reference_data, tmp_path):
         assert truth["silence"] == 0
-        if date >= "2008":
-            low, high = quality["estimated"]["precision_interval"]
-            assert low <= truth["precision"] <= high
+        assert "estimated" not in quality
     for _, truth, quality in replace(HOTEL, dates=HOTEL.dates[3:5]).run(reference_data, tmp_path):
         assert quality["estimated"]["precision"] == pytest.approx(truth["precision"], abs=0.03)

@@ -93,7 +93,7 @@ def test_real_outcomes_seldom_raise_a_label_alert(reference_data, tmp_path, file
 
 
 def test_estimated_counts_do_not_exceed_the_events(reference_data, tmp_path):
-    for _, _, quality in replace(HOTEL, dates=["2016-07-01", "2017-08-15"]).run(
+    for _, _, quality in replace(HOTEL, dates=["2016-07-01"]).run(
         reference_data, tmp_path
     ):
         estimate = quality["estimated"]

@@ -96,7 +96,7 @@ class Trial:
 
 class Truth:
     def __init__(self, path):
-        text = path.read_bytes().replace(b",\n", b",inf\n").splitlines()
+        text = path.read_bytes().replace(b",\n", b",inf\n").replace(b",,", b",inf,").splitlines()
         table = np.loadtxt(text, delimiter=",", skiprows=1, usecols=(1, 2, 4, 6))
         self.time, self.known_at = table[:, 0] / 1000, table[:, 3] / 1000
         self.score, self.fraud = table[:, 1], table[:, 2] == 1
