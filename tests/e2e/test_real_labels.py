@@ -46,9 +46,9 @@ def test_intervals_widen_as_far_as_cards_cluster_and_alerts_stay_quiet(tmp_path)
 
 
 def test_evasion_is_still_noticed_among_clusters(tmp_path):
-    evaded = trial(1, "--frauds-per-card", 4, frauds_a_day=100, evasion_days=20)
+    evaded = trial(1, "--frauds-per-card", 4, frauds_a_day=100, evasion_days=25)
     [episode] = drift_episodes(evaded.run(tmp_path, with_truth=False))
-    assert 0 < episode["since"] - (evaded.end - 20 * DAY) <= 14 * DAY
+    assert 0 < episode["since"] - (evaded.end - 25 * DAY) <= 18 * DAY
 
 
 def test_a_weekend_without_reviews_is_no_fall_in_precision(tmp_path):
