@@ -93,8 +93,6 @@ def test_real_outcomes_seldom_raise_a_label_alert(reference_data, tmp_path, file
 
 
 def test_estimated_counts_do_not_exceed_the_events(reference_data, tmp_path):
-    for _, _, quality in replace(HOTEL, dates=["2016-07-01"]).run(
-        reference_data, tmp_path
-    ):
+    for _, _, quality in replace(HOTEL, dates=["2016-07-01"]).run(reference_data, tmp_path):
         estimate = quality["estimated"]
         assert estimate["positives"] + estimate["negatives"] <= estimate["events"] + 1e-6
