@@ -133,27 +133,34 @@ Pending::InGroup PendingOf(const ByGroup<Development>& developments, size_t grou
 }
 
 // What the positives of `span` would have coming, with as much evasion as their reports allow.
-ByGroup<Pending::Evaded> EvadedOf(const SegmentForecast& forecast, Span span,
-                                  const ByGroup<Pending::InGroup>& parts) {
+std::optional<ByGroup<Pending::Evaded>> EvadedOf(const SegmentForecast& forecast, Span span,
+                                                 const ByGroup<Pending::InGroup>& parts) {
   const ByGroup<Development>& developments = forecast.classes[kPositives];
   const CohortRange range = Youngest(forecast.cohorts, span, forecast.recent);
-  const OwnReports unflagged(developments[kUnflagged], range);
-  const OwnReports flagged(developments[kFlagged], range);
-  const double moved = UnseenEvasion(unflagged, flagged);
-  const double gained = Ratio(moved * flagged.eventual, unflagged.eventual).value_or(0);
-  const auto factor = [&](size_t group, double more) {
+  if (range.first >= range.end) return std::nullopt;
+  // From the levels before it could have begun, since the smoothed ones may show only one side of
+  // it.
+  const size_t before = FirstFrom(forecast.cohorts, forecast.recent - kWeek);
+  const auto own = [&](size_t group) {
+    return OwnReports(developments[group], range, developments[group].levels[before].mean);
+  };
+  const ByGroup<OwnReports> unchanged{own(kUnflagged), own(kFlagged)};
+  const double moved = UnseenEvasion(unchanged[kUnflagged], unchanged[kFlagged]);
+  const double gained = moved * GainByEvasion(unchanged[kUnflagged], unchanged[kFlagged]);
+  const auto factor = [&](size_t group, double change) {
+    const double more =
+        (1 + change) * unchanged[group].pending - OwnReports(developments[group], range).pending;
     return std::max(1 + Ratio(more, parts[group].weight).value_or(0), 0.0);
   };
 
   // Those that moved score as other events do, as far as the scores of the reports allow.
   const ReportRates& rates = parts[kUnflagged].rates;
   const std::span<const Cohort> young =
-      std::span(forecast.cohorts)
-          .subspan(range.first, std::max(range.end, range.first) - range.first);
+      std::span(forecast.cohorts).subspan(range.first, range.end - range.first);
   const auto [evading, error] = rates.FitEvasion(young, kOddsOfUnseenEvasion);
   const double spread = std::min((moved + gained) / (1 + gained), evading + kIntervalZ * error);
-  return {{{factor(kUnflagged, gained * unflagged.pending), rates.WithEvasion(young, spread)},
-           {factor(kFlagged, -moved * flagged.pending), parts[kFlagged].rates}}};
+  return ByGroup<Pending::Evaded>{{{factor(kUnflagged, gained), rates.WithEvasion(young, spread)},
+                                   {factor(kFlagged, -moved), parts[kFlagged].rates}}};
 }
 
 }  // namespace

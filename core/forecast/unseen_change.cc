@@ -17,6 +17,10 @@ constexpr double kUnseenChange = 0.35;
 constexpr double kEvasionStep = 0.01;
 constexpr size_t kEvasionSteps = 75;
 
+// A fraud that evades takes its high score with it, and so about a third of a report from those
+// that the flagged events are expected to draw. More have moved than are missed.
+constexpr double kMovedPerMissing = 1.5;
+
 // Quasi-Poisson, if `factor` times the reports were due.
 double LogLikelihood(const OwnReports& own, double factor) {
   return (own.reported * std::log(factor) - own.due.weight * factor) / own.due.Unit();
@@ -24,9 +28,10 @@ double LogLikelihood(const OwnReports& own, double factor) {
 
 }  // namespace
 
-OwnReports::OwnReports(const Development& development, CohortRange range) {
+OwnReports::OwnReports(const Development& development, CohortRange range,
+                       std::optional<double> level) {
   for (size_t d = range.first; d < range.end; ++d) {
-    const Mass total = development.expected[d] * development.levels[d].mean;
+    const Mass total = development.expected[d] * level.value_or(development.levels[d].mean);
     reported += development.reported[d].weight;
     due += total * development.share_reported[d];
     pending += total.weight * development.share_pending[d];
@@ -42,8 +47,12 @@ double UnseenError(const OwnReports& own) {
          std::hypot(std::sqrt(shape) / rate, (shape / rate - 1) / kIntervalZ);
 }
 
+double GainByEvasion(const OwnReports& unflagged, const OwnReports& flagged) {
+  return kMovedPerMissing * Ratio(flagged.eventual, unflagged.eventual).value_or(0);
+}
+
 double UnseenEvasion(const OwnReports& unflagged, const OwnReports& flagged) {
-  const double gain = Ratio(flagged.eventual, unflagged.eventual).value_or(0);
+  const double gain = GainByEvasion(unflagged, flagged);
   std::array<double, kEvasionSteps + 1> fits{};
   for (size_t step = 0; step < fits.size(); ++step) {
     const double share = kEvasionStep * static_cast<double>(step);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/forecast/forecaster.h"
 
@@ -15,9 +16,9 @@ struct CohortRange {
   size_t end = 0;
 };
 
-// One group's reports in some cohorts, at their smoothed levels.
+// One group's reports in some cohorts, at their smoothed levels or at a given one.
 struct OwnReports {
-  OwnReports(const Development& development, CohortRange range);
+  OwnReports(const Development& development, CohortRange range, std::optional<double> level = {});
 
   double reported = 0;
   Mass due;  // By now.
@@ -30,8 +31,12 @@ struct OwnReports {
 // level.
 [[nodiscard]] double UnseenError(const OwnReports& own);
 
-// The largest share of the flagged frauds that may have moved among the unflagged: the upper end of
-// its 95% profile-likelihood interval.
+// By how much the unflagged frauds multiply, less 1, for each share by which the flagged fall
+// short.
+[[nodiscard]] double GainByEvasion(const OwnReports& unflagged, const OwnReports& flagged);
+
+// The largest such share that the reports allow: the upper end of its 95% profile-likelihood
+// interval.
 [[nodiscard]] double UnseenEvasion(const OwnReports& unflagged, const OwnReports& flagged);
 
 }  // namespace cutoffd
