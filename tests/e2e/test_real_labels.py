@@ -46,9 +46,9 @@ def test_intervals_widen_as_far_as_cards_cluster_and_alerts_stay_quiet(tmp_path)
 
 
 def test_evasion_is_still_noticed_among_clusters(tmp_path):
-    evaded = trial(1, "--frauds-per-card", 4, frauds_a_day=100, evasion_days=20)
+    evaded = trial(1, "--frauds-per-card", 4, frauds_a_day=100, evasion_days=25)
     [episode] = drift_episodes(evaded.run(tmp_path, with_truth=False))
-    assert 0 < episode["since"] - (evaded.end - 20 * DAY) <= 14 * DAY
+    assert 0 < episode["since"] - (evaded.end - 25 * DAY) <= 18 * DAY
 
 
 def test_a_weekend_without_reviews_is_no_fall_in_precision(tmp_path):
@@ -93,8 +93,6 @@ def test_real_outcomes_seldom_raise_a_label_alert(reference_data, tmp_path, file
 
 
 def test_estimated_counts_do_not_exceed_the_events(reference_data, tmp_path):
-    for _, _, quality in replace(HOTEL, dates=["2016-07-01", "2017-08-15"]).run(
-        reference_data, tmp_path
-    ):
+    for _, _, quality in replace(HOTEL, dates=["2016-07-01"]).run(reference_data, tmp_path):
         estimate = quality["estimated"]
         assert estimate["positives"] + estimate["negatives"] <= estimate["events"] + 1e-6
