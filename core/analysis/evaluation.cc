@@ -46,7 +46,8 @@ Evaluation Evaluate(const Evidence& evidence, std::span<const PointSpec> points,
     PointEvaluation& point = evaluation.points.emplace_back(
         cuts.Deployed(), DeployedIntervals(cuts), options.advice ? Advise(cuts, limits) : Advice());
     point.deployed.threshold = points[tier].threshold.Uniform();
-    if (const std::optional<Cut>& recommended = point.advice.By(Rule::kRecommended)) {
+    const std::optional<Cut>& recommended = point.advice.By(Rule::kRecommended);
+    if (recommended && options.savings) {
       point.held_out = options.test != nullptr
                            ? Validate(TierCuts(*options.test, tariff, tier), *recommended)
                            : CrossFit(evidence, tariff, tier, limits);

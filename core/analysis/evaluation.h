@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/model/spec.h"
@@ -21,6 +22,8 @@ struct PointEvaluation {
   Advice advice;
   std::optional<HeldOut> held_out;
   std::optional<ThresholdRange> recommended_interval;  // Only on the `estimated` basis.
+  // That the recommendation is for, where the events are of other versions too.
+  std::optional<std::string> version;
 };
 
 // The quality figures of one set of events.
@@ -45,6 +48,7 @@ struct Evaluation {
 
 struct EvaluationOptions {
   bool advice = true;
+  bool savings = true;             // A monitor measures its own, on later days.
   bool in_full = false;            // With the calibration tables, and all else that takes long.
   const Evidence* test = nullptr;  // Where savings are measured. Without it, they are cross-fitted.
 };

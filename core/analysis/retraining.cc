@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/analysis/equal_age.h"
+#include "core/stats/significance.h"
 
 namespace cutoffd {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 // Versions are compared around the changeover, so that later drift is not put down to them.
 constexpr Duration kComparedFor = 7 * kDay;
 constexpr double kLeastFlags = 10;
+// The deviation by which a flagged rate swings with the hour and the day, under one version. With
+// it, rates are clearly apart from a ratio of about 1.3.
+constexpr double kRateSwing = 0.1;
+constexpr double kClearZ = 3;
 
 PointTraffic FlagsOf(const Evidence& evidence, size_t tier) {
   PointTraffic flags;
@@ -39,39 +44,84 @@ std::optional<double> ThresholdFor(const Evidence& evidence, double rate) {
   return threshold;
 }
 
+// The events by which a version is compared with the one before it.
+struct Changeover {
+  Evidence own;
+  Evidence before;
+
+  [[nodiscard]] std::optional<double> MatchingThreshold(size_t tier) const {
+    const PointTraffic previous = FlagsOf(before, tier);
+    if (static_cast<double>(previous.flagged) < kLeastFlags) return std::nullopt;
+    return ThresholdFor(own, previous.FlaggedRate().value());
+  }
+};
+
+std::optional<SegmentId> SegmentOf(const History& history,
+                                   const std::optional<std::string>& version) {
+  return version ? history.SegmentTable().Find(VersionSegment(*version)) : std::nullopt;
+}
+
+Changeover ChangeoverTo(const Version& version, const MonitorSpec& spec, const History& history,
+                        const Forecaster& forecaster) {
+  const auto evidence_of = [&](const std::optional<std::string>& name, Span span) {
+    const auto segment = SegmentOf(history, name);
+    return segment ? Read(forecaster.Take(*segment, history.Quality().Widen(span)), spec).evidence
+                   : Evidence();
+  };
+  const Span week{version.first, version.first + kComparedFor};
+  return {evidence_of(version.name, week),
+          evidence_of(version.previous, {week.start - kComparedFor, week.end})};
+}
+
 }  // namespace
+
+double ShareFlaggedToday(const Evidence& evidence, size_t tier) {
+  double judged = 0;
+  double flagged = 0;
+  for (const JudgedStep& step : evidence.steps) {
+    if ((step.judged & 1U << tier) == 0) continue;
+    judged += step.events;
+    if ((step.flagged_today & 1U << tier) != 0) flagged += step.events;
+  }
+  return Ratio(flagged, judged).value_or(0);
+}
+
+std::vector<RateMatch> MatchRates(const MonitorSpec& spec, const History& history,
+                                  const Forecaster& forecaster, const Version& version) {
+  const Changeover changeover = ChangeoverTo(version, spec, history, forecaster);
+  std::vector<RateMatch> matches;
+  for (size_t tier = 0; tier < spec.points.size(); ++tier) {
+    const double rate = ShareFlaggedToday(changeover.own, tier);
+    const double previous = FlagsOf(changeover.before, tier).FlaggedRate().value_or(0);
+    const auto events = static_cast<double>(FlagsOf(changeover.own, tier).judged);
+    const double z = NegativeBinomialZ(rate * events, previous * events, kRateSwing * kRateSwing);
+    matches.push_back({.rate_today = rate,
+                       .previous_rate = previous,
+                       .differs = std::abs(z) >= kClearZ,
+                       .threshold = changeover.MatchingThreshold(tier),
+                       .previous_threshold = ThresholdFor(changeover.before, previous),
+                       .previous_threshold_today = ThresholdFor(changeover.before, rate)});
+  }
+  return matches;
+}
 
 std::vector<VersionReport> CompareVersions(const MonitorSpec& spec, const History& history,
                                            const Forecaster& forecaster) {
-  const auto segment_of = [&](const std::optional<std::string>& version) {
-    return version ? history.SegmentTable().Find(VersionSegment(*version)) : std::nullopt;
-  };
-  const auto evidence_of = [&](const std::optional<std::string>& version, Span span) {
-    const auto segment = segment_of(version);
-    if (!segment) return std::optional<Evidence>();
-    return std::optional(
-        Read(forecaster.Take(*segment, history.Quality().Widen(span)), spec).evidence);
-  };
   std::vector<VersionReport> reports;
   for (const Version& version : history.VersionList()) {
-    const Span week{version.first, version.first + kComparedFor};
-    const std::optional<Evidence> own = evidence_of(version.name, week);
+    const std::optional<SegmentId> own = SegmentOf(history, version.name);
     if (!own) continue;
-    const Evidence before =
-        evidence_of(version.previous, {week.start - kComparedFor, week.end}).value_or(Evidence());
+    const Changeover changeover = ChangeoverTo(version, spec, history, forecaster);
     VersionReport& report = reports.emplace_back(version.name, version.first, version.previous);
     for (size_t tier = 0; tier < spec.points.size(); ++tier) {
-      const PointTraffic previous = FlagsOf(before, tier);
-      VersionPoint& point = report.points.emplace_back(
-          VersionPoint{.approved = spec.points[tier].Approves(version.name),
-                       .flagged_rate = FlagsOf(*own, tier).FlaggedRate(),
-                       .previous_flagged_rate = previous.FlaggedRate()});
-      if (static_cast<double>(previous.flagged) < kLeastFlags) continue;
-      point.matching_threshold = ThresholdFor(*own, previous.FlaggedRate().value());
+      report.points.push_back(
+          {.approved = spec.points[tier].Approves(version.name),
+           .flagged_rate = FlagsOf(changeover.own, tier).FlaggedRate(),
+           .previous_flagged_rate = FlagsOf(changeover.before, tier).FlaggedRate(),
+           .matching_threshold = changeover.MatchingThreshold(tier)});
     }
-    if (const auto previous = segment_of(version.previous)) {
-      CompareAtEqualAge(spec, forecaster, segment_of(version.name).value(), *previous, report);
-    }
+    if (const auto previous = SegmentOf(history, version.previous))
+      CompareAtEqualAge(spec, forecaster, *own, *previous, report);
   }
   return reports;
 }

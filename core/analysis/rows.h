@@ -56,6 +56,27 @@ struct QualityRow : Coverage {
   Completeness completeness;
 };
 
+// What to do about a point's threshold.
+struct PointAdvice {
+  enum class Action : uint8_t { kUnknown, kKeep, kChange };
+
+  Action action = Action::kUnknown;
+  std::optional<double> threshold;  // Today's for kKeep. For kChange, none is "flag nothing".
+  std::string reason;               // One sentence.
+  std::optional<std::string> version;
+  // Of the row of `all` that it goes by. There is none without healthy labels.
+  std::optional<Basis> basis;
+  std::string window;
+};
+
+inline constexpr std::array kActions = {PointAdvice::Action::kKeep, PointAdvice::Action::kChange,
+                                        PointAdvice::Action::kUnknown};
+
+[[nodiscard]] constexpr std::string_view Name(PointAdvice::Action action) {
+  constexpr std::array<std::string_view, kActions.size()> kNames = {"unknown", "keep", "change"};
+  return kNames.at(static_cast<size_t>(action));
+}
+
 // A figure of a version and of the one before it, whose labels count only as far as they would have
 // come at the ages of the newer one's events.
 struct AtEqualAge {

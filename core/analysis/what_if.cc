@@ -72,6 +72,10 @@ Inquiry Inquire(const Question& question, const MonitorSpec& spec, const History
   }
   const Forecaster forecaster(spec, history);
   inquiry.excerpt = forecaster.Take(*segment, history.Kept(span));
+  if (inquiry.basis != Basis::kEstimated || !forecaster.Missing()) {
+    inquiry.grounds = GroundsReader(inquiry.spec, history, forecaster)
+                          .Take(*segment, inquiry.excerpt.span, inquiry.basis);
+  }
   if (inquiry.basis == Basis::kMature) return inquiry;
   if (!forecaster.Missing()) {
     inquiry.pending =
@@ -86,7 +90,8 @@ Answer AnswerTo(const Inquiry& inquiry, size_t resolution) {
   QualityRow row{.segment = inquiry.segment, .basis = inquiry.basis, .span = inquiry.excerpt.span};
   const Evidence evidence = FillQuality(row, Read(inquiry.excerpt, inquiry.spec),
                                         inquiry.pending ? &*inquiry.pending : nullptr,
-                                        inquiry.spec.points, {.in_full = true});
+                                        inquiry.spec.points, {.savings = false, .in_full = true});
+  FinishRecommendations(row, evidence, inquiry.grounds, inquiry.spec);
   Plot plot = PlotOf(evidence, inquiry.spec.points, inquiry.tier, row.evaluation, resolution);
   return {std::move(row), std::move(plot)};
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/analysis/plot.h"
+#include "core/analysis/recommendation.h"
 #include "core/analysis/rows.h"
 #include "core/forecast/pending.h"
 #include "core/model/spec.h"
@@ -40,6 +41,7 @@ struct Inquiry {
   Basis basis = Basis::kObserved;
   Excerpt excerpt;
   std::optional<Pending> pending;
+  Grounds grounds;
 };
 
 // Does little but copy, so it is quick. `history` must be packed.

@@ -46,6 +46,8 @@ class Segments {
   [[nodiscard]] bool HasThreeDigits(SegmentId id) const {
     return id == kAllSegment || segments_[id].field == kVersionField;
   }
+  // From the first event of a segment other than `all` to its last.
+  [[nodiscard]] Span Seen(SegmentId id) const { return segments_[id].seen; }
   // Calls `visit` with each model version that has a number, and the span of its events.
   void ForEachVersion(const auto& visit) const {
     for (const auto& [field, value, seen] : segments_) {

@@ -28,6 +28,7 @@ struct MonitorReport {
   std::vector<PointSpec> points;  // Rows list their points in this order.
   std::vector<int64_t> flagged;   // By each point, ever, with each id as it was first taken in.
   std::vector<std::string> quality_windows;  // Shortest first.
+  std::vector<PointAdvice> advice;           // For each point.
   std::vector<TrafficRow> traffic;
   std::vector<QualityRow> quality;
   std::vector<MissingBasis> missing_bases;
@@ -39,13 +40,15 @@ struct MonitorReport {
   size_t histogram_bytes = 0;
   uint64_t segments_revision = 0;  // Under one spec, it changes whenever segments' quality rows do.
 
-  // The row of `all` that has the most to say: mature if that has events, and the longest. Null if
-  // none has any.
+  // The row of `all` that the advice goes by or else has the most to say: mature if that has
+  // events, and the longest. Null if none has any.
   [[nodiscard]] const QualityRow* SoundestRow() const {
-    const auto weight = [](const QualityRow& row) {
+    const auto weight = [&](const QualityRow& row) {
       const bool usable = row.segment == kAllSegmentName && row.counted > 0;
-      return std::tuple(usable, row.basis == Basis::kMature, row.basis == Basis::kEstimated,
-                        row.counted);
+      const bool advises =
+          !advice.empty() && advice[0].basis == row.basis && advice[0].window == row.window;
+      return std::tuple(usable, advises, row.basis == Basis::kMature,
+                        row.basis == Basis::kEstimated, row.counted);
     };
     const auto row = std::ranges::max_element(quality, {}, weight);
     return row != quality.end() && std::get<0>(weight(*row)) ? &*row : nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/analysis/advice.h"
 #include "core/analysis/missing_bases.h"
 #include "core/analysis/quality_row.h"
 #include "core/analysis/retraining.h"
@@ -34,7 +35,7 @@ std::vector<QualityRow> BlankQualityRows(const MonitorSpec& spec, const History&
 
 // Those that are still blank.
 void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const Forecaster& forecaster,
-          const SegmentName& segment, bool labels_unhealthy) {
+          GroundsReader& grounds, const SegmentName& segment, bool labels_unhealthy) {
   const bool whole = segment.id == kAllSegment;
   const SegmentForecast own =
       whole || forecaster.Missing() ? SegmentForecast() : forecaster.Of(segment.id);
@@ -48,27 +49,35 @@ void Fill(std::vector<QualityRow>& rows, const MonitorSpec& spec, const Forecast
       excerpt.labels_unhealthy = labels_unhealthy;
       return Read(excerpt, spec);
     };
+    const auto fill = [&](const Reading& reading, const Pending* pending) {
+      const Evidence evidence =
+          FillQuality(row, reading, pending, spec.points, {.savings = false, .in_full = whole});
+      // Most segments have too few events for any recommendation.
+      if (whole || row.evaluation.positives.IsEnough())
+        FinishRecommendations(row, evidence, grounds.Take(segment.id, row.span, row.basis), spec);
+    };
     if (row.basis == Basis::kMature) {
-      FillQuality(row, read(), nullptr, spec.points, {.in_full = whole});
+      fill(read(), nullptr);
       continue;
     }
     const auto [known, added] = current.try_emplace(row.window);
     auto& [reading, pending] = known->second;
     if (added) reading = read();
     if (added && !forecaster.Missing()) pending = (whole ? forecaster.OfAll() : own).In(row.span);
-    FillQuality(row, reading, pending ? &*pending : nullptr, spec.points, {.in_full = whole});
+    fill(reading, pending ? &*pending : nullptr);
   }
 }
 
 }  // namespace
 
 void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
-                           SegmentId segment) {
+                           SegmentId segment, GroundsReader& grounds) {
   Kept next{now, {}, blank};
   for (size_t i = 0; i < blank.size(); ++i) {
     // Few labels come after maturity, so most of these rows stay as they were.
     auto& revision = next.cells.emplace_back();
-    if (blank[i].basis == Basis::kMature) revision = history.RevisionOf(segment, blank[i].span);
+    if (blank[i].basis == Basis::kMature && !grounds.HoldsOtherVersions(blank[i].span))
+      revision = history.RevisionOf(segment, blank[i].span);
     if (revision && rows.size() == blank.size() && cells[i] == revision &&
         rows[i].span == blank[i].span && stamp.labels_unhealthy == now.labels_unhealthy) {
       next.rows[i] = std::move(rows[i]);
@@ -80,9 +89,13 @@ void Reporter::Kept::Renew(Stamp now, const std::vector<QualityRow>& blank, cons
 MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
                                 bool labels_unhealthy, Refresh refresh) {
   const Stamp stamp{history.Revision(), FloorTo(history.Clock(), kHour), labels_unhealthy};
-  if (std::exchange(stamp_, stamp) != stamp)
+  if (std::exchange(stamp_, stamp) != stamp) {
     forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
+    advice_ = AdviseOnPoints(spec, history, *forecaster_, labels_unhealthy);
+  }
+  GroundsReader grounds(spec, history, *forecaster_);
   MonitorReport report{.clock = history.Clock(),
+                       .advice = advice_,
                        .missing_bases = MissingBases(spec, history),
                        .delays = forecaster_->Delays(),
                        .histogram_bytes = history.PackedBytes()};
@@ -104,8 +117,8 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
     const bool due =
         refresh == Refresh::kEverything || segment.id == kAllSegment || kept.rows.empty();
     if (due && !current) {
-      kept.Renew(stamp, blank, history, segment.id);
-      Fill(kept.rows, spec, *forecaster_, segment, labels_unhealthy);
+      kept.Renew(stamp, blank, history, segment.id, grounds);
+      Fill(kept.rows, spec, *forecaster_, grounds, segment, labels_unhealthy);
       segments_revision_ += segment.id == kAllSegment ? 0 : 1;
     }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/recommendation.h"
 #include "core/forecast/forecaster.h"
 #include "core/model/spec.h"
 #include "core/report/report.h"
@@ -20,8 +21,8 @@ enum class Refresh : uint8_t { kEverything, kAllButSegmentQuality };
 // A new spec needs a new reporter.
 class Reporter {
  public:
-  // Fills in the clock, the rows, the versions and the missing bases. A segment is listed while any
-  // of its windows holds an event. `history` must be packed.
+  // Fills in the clock, the rows, the advice, the versions and the missing bases. A segment is
+  // listed while any of its windows holds an event. `history` must be packed.
   [[nodiscard]] MonitorReport Windows(const MonitorSpec& spec, const History& history,
                                       bool labels_unhealthy, Refresh refresh);
 
@@ -41,11 +42,12 @@ class Reporter {
 
     // Blanks the rows that may have changed.
     void Renew(Stamp now, const std::vector<QualityRow>& blank, const History& history,
-               SegmentId segment);
+               SegmentId segment, GroundsReader& grounds);
   };
 
   Stamp stamp_;
   std::unique_ptr<Forecaster> forecaster_;
+  std::vector<PointAdvice> advice_;
   std::map<std::string, Kept> quality_;  // By segment.
   uint64_t segments_revision_ = 0;
   size_t rows_listed_ = 0;

@@ -14,7 +14,7 @@ namespace cutoffd {
 // it.
 struct Excerpt {
   Span span;
-  double days = 0;  // Of the span, leaving out what is before the first score or after the last.
+  double days = 0;  // Of the span, in which the segment ran and had traffic.
   bool three_digits = false;
   bool labels_unhealthy = false;  // For the taker to set, so that no threshold is recommended.
   std::string cells;              // A packed histogram.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/series/delays.h"
+#include "core/series/running_time.h"
 #include "core/state/tagged.h"
 
 namespace cutoffd {
@@ -169,19 +170,18 @@ size_t History::PackedBytes() const {
 }
 
 History::ExcerptRevision History::RevisionOf(SegmentId segment, Span span) const {
-  return {quality_.Stamp(segment, span), ScoredPart(span)};
+  return {quality_.Stamp(segment, span), DaysRun(segment, span)};
 }
 
-Span History::ScoredPart(Span span) const {
-  return {std::max(span.start, std::min(extent_.start, extent_.end)),
-          std::min(span.end, extent_.end)};
+double History::DaysRun(SegmentId segment, Span span) const {
+  const Span all{std::min(extent_.start, extent_.end), extent_.end};
+  return cutoffd::DaysRun(traffic_, segment, span,
+                          segment == kAllSegment ? all : catalog_->segments.Seen(segment), all);
 }
 
 Excerpt History::Take(SegmentId segment, Span span) const {
-  const Span scored = ScoredPart(span);
-  const Duration covered = std::max<Duration>(scored.end - scored.start, std::chrono::minutes(1));
   Excerpt excerpt{.span = span,
-                  .days = Seconds(covered) / Seconds(kDay),
+                  .days = DaysRun(segment, span),
                   .three_digits = catalog_->segments.HasThreeDigits(segment),
                   .lineups = catalog_->lineups};
   for (const std::string_view runs : quality_.Histograms(segment, span)) excerpt.cells += runs;

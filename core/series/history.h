@@ -47,6 +47,8 @@ class History {
   }
   // `span` must come from Locate, or the quality timeline's Widen.
   [[nodiscard]] Excerpt Take(SegmentId segment, Span span) const;
+  // The days of the span in which the segment ran and had traffic.
+  [[nodiscard]] double DaysRun(SegmentId segment, Span span) const;
 
   [[nodiscard]] const Lineups& LineupTable() const { return catalog_->lineups; }
   // As of the last Pack.
@@ -62,7 +64,7 @@ class History {
   // The same, for what Take gives.
   struct ExcerptRevision {
     uint64_t cells = 0;
-    Span scored;
+    double days = 0;
 
     bool operator==(const ExcerptRevision&) const = default;
   };
@@ -86,8 +88,6 @@ class History {
   void CountQuality(const Entry& entry, int sign);
   void CountDelays(const Entry& entry, int sign);
   void NoteVersions();
-  // The part of the span between the first score and the last.
-  [[nodiscard]] Span ScoredPart(Span span) const;
   [[nodiscard]] std::array<Timeline*, 3> Timelines() { return {&traffic_, &quality_, &delays_}; }
 
   const Catalog* catalog_;

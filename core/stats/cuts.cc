@@ -19,6 +19,14 @@ Sweep Evidence::ToSweep() const {
   return sweep;
 }
 
+void Evidence::SetToday(size_t tier, std::optional<double> threshold) {
+  for (JudgedStep& step : steps) {
+    const unsigned others = step.flagged_today & ~(1U << tier);
+    const bool flagged = threshold && step.step.threshold >= *threshold;
+    step.flagged_today = static_cast<TierSet>(flagged ? others | 1U << tier : others);
+  }
+}
+
 TierCuts::TierCuts(const Evidence& evidence, const Tariff& tariff, size_t tier, FoldSet folds)
     : evidence_(&evidence),
       tariff_(&tariff),

@@ -40,6 +40,8 @@ struct Evidence {
   std::string_view distrust;  // If no threshold should be recommended from it, a sentence on why.
 
   [[nodiscard]] Sweep ToSweep() const;
+  // Takes this for the tier's threshold now in force. None is "flag nothing".
+  void SetToday(size_t tier, std::optional<double> threshold);
 };
 
 // A threshold and what it does.

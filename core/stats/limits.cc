@@ -10,25 +10,43 @@ constexpr double kRounding = 1e-12;
 
 bool IsFloor(Limit limit) { return limit == Limit::kMinRecall || limit == Limit::kMinPrecision; }
 
-double Figure(const Cut& cut, Limit limit) {
+}  // namespace
+
+double LimitedFigure(const Cut& cut, Limit limit) {
   if (limit == Limit::kMinRecall) return cut.Recall().value_or(0);
   if (limit == Limit::kMinPrecision) return cut.Precision().value_or(0);
   return limit == Limit::kMaxFpr ? cut.Fpr().value_or(0) : cut.flagged_per_day;
 }
-
-}  // namespace
 
 double Shortfall(const Limits& limits, const Cut& cut) {
   double shortfall = 0;
   for (const Limit limit : kLimits) {
     const std::optional<double>& bound = limits[limit];
     if (!bound) continue;
-    const double figure = Figure(cut, limit);
+    const double figure = LimitedFigure(cut, limit);
     const std::optional<double> reached =
         IsFloor(limit) ? Ratio(figure, *bound) : Ratio(*bound, figure);
     shortfall = std::max(shortfall, 1 - reached.value_or(1));
   }
   return shortfall > kRounding ? shortfall : 0;
+}
+
+Limits Missed(const Limits& limits, const Cut& cut) {
+  Limits missed;
+  for (const Limit limit : kLimits) {
+    Limits one;
+    one[limit] = limits[limit];
+    if (!AreMet(one, cut)) missed[limit] = limits[limit];
+  }
+  return missed;
+}
+
+std::optional<Limit> FirstMissed(const Limits& limits, const Cut& cut) {
+  const Limits missed = Missed(limits, cut);
+  for (const Limit limit : kLimits) {
+    if (missed[limit]) return limit;
+  }
+  return std::nullopt;
 }
 
 std::optional<Miss> FindMiss(const TierCuts& cuts, const Limits& limits) {
@@ -40,10 +58,10 @@ std::optional<Miss> FindMiss(const TierCuts& cuts, const Limits& limits) {
     Limits others = limits;
     others[limit].reset();
     const std::optional<Cut> best = cuts.Least([&](const Cut& cut) {
-      const double figure = Figure(cut, limit);
+      const double figure = LimitedFigure(cut, limit);
       return AreMet(others, cut) ? std::optional(IsFloor(limit) ? -figure : figure) : std::nullopt;
     });
-    if (best) miss.best[limit] = Figure(*best, limit);
+    if (best) miss.best[limit] = LimitedFigure(*best, limit);
   }
   return miss;
 }

@@ -15,6 +15,12 @@ namespace cutoffd {
   return Shortfall(limits, cut) == 0;
 }
 
+// The cut's figure that the limit bounds.
+[[nodiscard]] double LimitedFigure(const Cut& cut, Limit limit);
+// Those of the limits that the cut does not meet, and the first of them.
+[[nodiscard]] Limits Missed(const Limits& limits, const Cut& cut);
+[[nodiscard]] std::optional<Limit> FirstMissed(const Limits& limits, const Cut& cut);
+
 // How near the curve gets to limits that no cut meets.
 struct Miss {
   Cut nearest;  // The cut of least shortfall.

@@ -23,13 +23,17 @@ std::optional<Cut> Youden(const TierCuts& cuts) {
       [](const Cut& cut) { return 1 - cut.Recall().value_or(0) + cut.Fpr().value_or(0); });
 }
 
+void Include(ThresholdRange& range, const Cut& cut) {
+  const double threshold = cut.threshold.value_or(kNothing);
+  if (threshold > range.highest.value_or(kNothing)) range.highest = cut.threshold;
+  if (threshold < range.lowest.value_or(kNothing)) range.lowest = cut.threshold;
+}
+
 ThresholdRange FindNearOptimal(const TierCuts& cuts, const Limits& limits, const Cut& cheapest) {
   ThresholdRange range{cheapest.threshold, cheapest.threshold};
   cuts.ForEach([&](const Cut& cut) {
-    if (!AreMet(limits, cut) || cut.cost > cheapest.cost.value() * (1 + kNearOptimalShare)) return;
-    const double threshold = cut.threshold.value_or(kNothing);
-    if (threshold > range.highest.value_or(kNothing)) range.highest = cut.threshold;
-    if (threshold < range.lowest.value_or(kNothing)) range.lowest = cut.threshold;
+    if (AreMet(limits, cut) && cut.cost <= cheapest.cost.value() * (1 + kNearOptimalShare))
+      Include(range, cut);
   });
   return range;
 }
@@ -57,20 +61,26 @@ bool IsUnseen(const TierCuts& cuts, const Cut& cut) {
   return unseen_from && cut.threshold.value_or(kNothing) >= *unseen_from;
 }
 
-Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
-  if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
+// The cut that `choose` gives, unless the evidence cannot speak for one.
+Recommendation IfSound(const TierCuts& cuts, const Sweep& sweep, const auto& choose) {
   if (!cuts.GetEvidence().distrust.empty()) return {.withheld = cuts.GetEvidence().distrust};
   if (!sweep.IsEnough()) {
     return {.withheld = "There are too few events: it takes 30 of each class."};
   }
-  const auto estimate =
-      EstimateThreshold(sweep, cuts.GetEvidence().scale, cuts.GetTariff().StakesOf(cuts.Tier()));
-  const std::optional<Cut> cut = NearestWithin(cuts, limits, estimate);
+  const std::optional<Cut> cut = choose();
   if (!cut) return {.withheld = "No threshold meets the limits: the model is the problem."};
   if (IsUnseen(cuts, *cut)) {
     return {.withheld = "It may lie among the blocked scores, whose outcomes cannot be seen."};
   }
   return {cut};
+}
+
+Recommendation RecommendFrom(const TierCuts& cuts, const Sweep& sweep, const Limits& limits) {
+  if (!cuts.GetTariff().Prices(cuts.Tier())) return {.withheld = "The point has no costs."};
+  return IfSound(cuts, sweep, [&] {
+    const Stakes stakes = cuts.GetTariff().StakesOf(cuts.Tier());
+    return NearestWithin(cuts, limits, EstimateThreshold(sweep, cuts.GetEvidence().scale, stakes));
+  });
 }
 
 Advice ApplyRules(const TierCuts& cuts, const Limits& limits) {
@@ -91,6 +101,7 @@ Advice ApplyRules(const TierCuts& cuts, const Limits& limits) {
   by(Rule::kConstrained) = limits.Empty() ? by(Rule::kEmpirical) : Cheapest(cuts, limits);
   if (by(Rule::kEmpirical) && by(Rule::kConstrained)) {
     advice.near_optimal = FindNearOptimal(cuts, limits, *by(Rule::kConstrained));
+    if (recommendation.cut) Include(*advice.near_optimal, *recommendation.cut);
   }
   if (sweep.Pairs() == 0) return advice;
 
@@ -110,6 +121,10 @@ std::string_view Name(Rule rule) {
 
 Recommendation Recommend(const TierCuts& cuts, const Limits& limits) {
   return RecommendFrom(cuts, cuts.ToSweep(), limits);
+}
+
+Recommendation FewestErrors(const TierCuts& cuts, const Limits& limits) {
+  return IfSound(cuts, cuts.ToSweep(), [&] { return Cheapest(cuts, limits); });
 }
 
 Advice Advise(const TierCuts& cuts, const Limits& limits) {

@@ -39,7 +39,8 @@ struct Recommendation {
 struct Advice {
   std::array<std::optional<Cut>, kRules.size()> cuts;
   std::string_view withheld;
-  // The lowest and highest cut that meet the limits and cost within 1% of the least.
+  // The lowest and highest cut that meet the limits and cost within 1% of the least, widened to
+  // hold the recommended one. The cheapest cut is lucky, so that may cost a little more.
   std::optional<ThresholdRange> near_optimal;
   std::optional<Miss> miss;
 
@@ -52,5 +53,7 @@ struct Advice {
 [[nodiscard]] Advice Advise(const TierCuts& cuts, const Limits& limits);
 
 [[nodiscard]] Recommendation Recommend(const TierCuts& cuts, const Limits& limits);
+// For a tier without costs: the `constrained` cut, withheld where a recommendation would be.
+[[nodiscard]] Recommendation FewestErrors(const TierCuts& cuts, const Limits& limits);
 
 }  // namespace cutoffd

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/analysis/evaluation.h"
@@ -17,6 +18,10 @@ struct AssessmentJob {
   size_t steps = 0;  // If not 0, the curve is at this many evenly spaced thresholds.
   bool plot = false;
 };
+
+inline constexpr std::string_view kIndependenceNote =
+    "Intervals and savings assume independent rows. If rows come in clusters, such as the payments "
+    "of one card or the lines of one order, the figures are less certain than they look.";
 
 // The exact figures of one labeled file.
 struct Assessment {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "daemon/text/printable.h"
 #include "daemon/text/text_table.h"
 
 namespace cutoffd {
@@ -38,7 +39,7 @@ std::string Rules(const PointEvaluation& point, bool has_limits, std::string_vie
   return table.Render();
 }
 
-std::string Missed(const Miss& miss, const Limits& limits, std::string_view flags) {
+std::string MissText(const Miss& miss, const Limits& limits, std::string_view flags) {
   const std::array<std::string_view, kLimits.size()> figures = {"recall", "precision", "FPR",
                                                                 flags};
   std::string out =
@@ -57,6 +58,11 @@ std::string Missed(const Miss& miss, const Limits& limits, std::string_view flag
 std::string Verdict(const PointEvaluation& point, const AdviceWording& wording) {
   const std::optional<Cut>& cut = point.advice.By(Rule::kRecommended);
   if (!cut) return fmt::format("No threshold is recommended. {}\n", point.advice.withheld);
+  if (wording.held_out.empty()) {
+    return point.version ? fmt::format("The row `recommended` is for version {} alone.\n",
+                                       Printable(*point.version))
+                         : "";
+  }
   const std::string out = fmt::format(
       "Recommended: {}.\n", cut->threshold ? ThresholdText(cut->threshold) : "flag nothing");
   if (!point.held_out) return out + "There are too few events to measure its saving on others.\n";
@@ -76,16 +82,25 @@ std::string ThresholdText(std::optional<double> threshold) {
   return fmt::format("{:.{}g}", *threshold, std::abs(1 - *threshold) < 1e-3 ? 12 : 6);
 }
 
+std::string AdviceLine(std::string_view point, const PointAdvice& advice) {
+  std::string action(Name(advice.action));
+  if (advice.action == PointAdvice::Action::kKeep) action += ' ' + ThresholdText(advice.threshold);
+  if (advice.action == PointAdvice::Action::kChange)
+    action += " to " + (advice.threshold ? ThresholdText(advice.threshold) : "flagging nothing");
+  return fmt::format("Advice for {}: {}. {}\n", point, action, Printable(advice.reason));
+}
+
 std::string AdviceText(const PointEvaluation& point, const Limits& limits,
                        const AdviceWording& wording) {
   std::string out = Rules(point, !limits.Empty(), wording.flags) + '\n';
-  out += point.advice.miss ? Missed(*point.advice.miss, limits, wording.flags)
+  out += point.advice.miss ? MissText(*point.advice.miss, limits, wording.flags)
                            : Verdict(point, wording);
   const std::optional<ThresholdRange>& range = point.advice.near_optimal;
   if (range && range->lowest != range->highest) {
-    out += fmt::format("Thresholds that cost within 1% of the least lie from {} {}.\n",
-                       ThresholdText(range->lowest),
-                       range->highest ? "to " + ThresholdText(range->highest) : "up");
+    out += fmt::format(
+        "Near-optimal thresholds (within 1% of the least cost, or recommended) lie from {} {}.\n",
+        ThresholdText(range->lowest),
+        range->highest ? "to " + ThresholdText(range->highest) : "up");
   }
   return out;
 }

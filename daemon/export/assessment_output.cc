@@ -86,6 +86,7 @@ std::string AssessmentText(const Assessment& assessment) {
          CostsLine(assessment.point.costs.value()) +
          AdviceText(point, assessment.point.limits, {.flags = "flagged", .held_out = held_out});
   if (assessment.curve) out += Steps(*assessment.curve);
+  out += fmt::format("\n{}\n", kIndependenceNote);
   if (!assessment.warnings.empty()) out += '\n';
   for (const std::string& warning : assessment.warnings) out += "Warning: " + warning + '\n';
   return out;
@@ -98,6 +99,7 @@ std::string AssessmentJson(const Assessment& assessment) {
     json.Key("skipped").Value(assessment.skipped);
     json.Key("scale").Value(Name(assessment.scale));
     json.Key("validation").Value(assessment.test_file ? "test_file" : "cross_fit");
+    json.Key("intervals_assume").Value("independent_rows");
     WriteEvaluation(json, assessment.evaluation, {&assessment.point, 1});
     if (assessment.curve) WriteCurve(json, *assessment.curve);
   });

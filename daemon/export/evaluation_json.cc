@@ -53,12 +53,14 @@ void WritePoint(JsonWriter& json, const PointEvaluation& point) {
     for (const Rule rule : kRules) WriteCut(json.Key(Name(rule)), advice.By(rule));
   });
   json.Key("not_recommended").ValueOrNull(advice.withheld);
+  json.Key("recommended_for").Value(point.version);
   WriteRange(json.Key("near_optimal"), advice.near_optimal);
   WriteRange(json.Key("recommended_interval"), point.recommended_interval);
   json.Key("limits_missed").ObjectOf(advice.miss, [&](const Miss& miss) { WriteMiss(json, miss); });
   const std::optional<HeldOut>& held_out = point.held_out;
   json.Key("held_out_saving").Value(held_out ? std::optional(held_out->Saving()) : std::nullopt);
   json.Key("held_out_saving_ratio").Value(held_out ? held_out->SavingRatio() : std::nullopt);
+  json.Key("held_out_on").ValueOrNull(held_out ? Name(held_out->on) : "");
 }
 
 void WriteCalibration(JsonWriter& json, const Calibration& calibration) {

@@ -52,6 +52,20 @@ void AddThresholds(Scrape& scrape, const MonitorReport& monitor, const Labels& l
   }
 }
 
+void AddAdvice(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
+  for (size_t tier = 0; tier < monitor.advice.size(); ++tier) {
+    const PointAdvice& advice = monitor.advice[tier];
+    const Labels own = With(labels, "point", monitor.points[tier].name);
+    for (const PointAdvice::Action action : kActions) {
+      scrape.Add("cutoffd_advice", "1 for the action that is advised, and 0 for the others.",
+                 With(own, "action", Name(action)), advice.action == action);
+    }
+    scrape.Add("cutoffd_advised_threshold",
+               "The threshold to run. Absent where that is unknown, or is to flag nothing.", own,
+               advice.threshold);
+  }
+}
+
 void AddVersions(Scrape& scrape, const MonitorReport& monitor, const Labels& labels) {
   for (const VersionReport& version : monitor.versions) {
     const std::string segment = VersionSegment(version.name);
@@ -166,6 +180,7 @@ void AddMonitorMetrics(Scrape& scrape, const MonitorReport& monitor) {
              static_cast<double>(monitor.histogram_bytes));
   AddCounts(scrape, monitor, labels);
   AddThresholds(scrape, monitor, labels);
+  AddAdvice(scrape, monitor, labels);
   AddVersions(scrape, monitor, labels);
   AddDelays(scrape, monitor, labels);
   AddChanges(scrape, monitor, labels);

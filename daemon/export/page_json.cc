@@ -80,6 +80,7 @@ std::string FileAnswerJson(const Assessment& assessment) {
   figures.calibration.value().isotonic.clear();  // It grows with the file, and is not drawn.
   JsonWriter json;
   json.Object([&] {
+    json.Key("note").Value(kIndependenceNote);
     WriteEvaluation(json, figures, {&assessment.point, 1});
     WritePlot(json, assessment.plot.value(), {&assessment.point, 1}, 0,
               figures.positives.amount > 0);

@@ -70,8 +70,8 @@ void AddPoint(Scrape& scrape, const PointEvaluation& point, bool has_limits, con
   AddInterval(scrape, "cutoffd_recall_interval_ratio", labels, point.intervals.recall);
   AddInterval(scrape, "cutoffd_cost_interval", labels, point.intervals.cost);
   AddRange(scrape, "cutoffd_near_optimal_threshold",
-           "The ends of the thresholds that cost within 1% of the least.", labels,
-           point.advice.near_optimal);
+           "The ends of the thresholds that cost within 1% of the least, or are recommended.",
+           labels, point.advice.near_optimal);
   AddRange(scrape, "cutoffd_recommended_threshold_interval",
            "The ends of the recommended threshold's 95% interval.", labels,
            point.recommended_interval);

@@ -49,6 +49,15 @@ void WriteVersion(JsonWriter& json, const VersionReport& version,
   });
 }
 
+void WriteAdvice(JsonWriter& json, const PointAdvice& advice) {
+  json.Key("action").Value(Name(advice.action));
+  json.Key("threshold").Value(advice.threshold);
+  json.Key("reason").Value(advice.reason);
+  json.Key("version").Value(advice.version);
+  json.Key("basis").ValueOrNull(advice.basis ? Name(*advice.basis) : "");
+  json.Key("window").ValueOrNull(advice.window);
+}
+
 void WriteChange(JsonWriter& json, const AuditEntry& change) {
   const auto write = [&](std::string_view key, const SettingValue& value) {
     value.number ? json.Key(key).Value(value.number) : json.Key(key).Value(value.text);
@@ -142,6 +151,10 @@ void WriteMonitorSummary(JsonWriter& json, const MonitorReport& monitor) {
     json.Key("approved_for").Array(point.approved_for, [&](const std::string& v) {
       json.Value(v);
     });
+  });
+  json.Key("advice").Object([&] {
+    for (size_t tier = 0; tier < monitor.advice.size(); ++tier)
+      json.Key(monitor.points[tier].name).Object([&] { WriteAdvice(json, monitor.advice[tier]); });
   });
   json.Key("label_delays").Objects(monitor.delays, [&](const auto& delays) {
     WriteDelays(json, delays);

@@ -79,14 +79,16 @@ std::string Estimates(const MonitorReport& monitor) {
 }
 
 std::string Thresholds(const MonitorReport& monitor) {
+  std::string out = monitor.advice.empty() ? "" : "\n";
+  for (size_t tier = 0; tier < monitor.advice.size(); ++tier)
+    out += AdviceLine(monitor.points[tier].name, monitor.advice[tier]);
   const QualityRow* row = monitor.SoundestRow();
-  if (row == nullptr) return "";
-  std::string out;
+  if (row == nullptr) return out;
   for (size_t tier = 0; tier < monitor.points.size(); ++tier) {
     out += fmt::format("\nThresholds for {}, on the {} {} window\n", monitor.points[tier].name,
                        Name(row->basis), row->window);
     out += AdviceText(row->evaluation.points[tier], monitor.points[tier].limits,
-                      {.flags = "flags a day", .held_out = "held-out events"});
+                      {.flags = "flags a day"});
   }
   return out;
 }

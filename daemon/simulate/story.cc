@@ -25,7 +25,8 @@ TrafficModel Story::Model() const {
           .block_from = 0.7,
           .holdout_share = 0.2,
           .retrain_at = start_.wall - kBehind + kHealthyFor,
-          .retrain_odds = 4};
+          .retrain_odds = 4,
+          .habits = {.frauds_per_card = 2, .weekday_reviews = true, .day_swing = 0.05}};
 }
 
 Now Story::ClockAt(const Now& now) const {
@@ -35,6 +36,7 @@ Now Story::ClockAt(const Now& now) const {
 
 std::string Story::Tell(const MonitorReport& report, const std::string& url) {
   const PointSpec& point = report.points.at(0);
+  const PointAdvice& advice = report.advice.at(0);
   const auto alert = std::ranges::find_if(report.alerts, [&](const Episode& e) {
     return !e.until && e.key.point == point.name && e.key.alert == "threshold_stale";
   });
@@ -51,13 +53,11 @@ std::string Story::Tell(const MonitorReport& report, const std::string& url) {
         "2. A retrained model goes live. It scores higher, and nobody has moved the threshold.\n";
   } else if (told_ == 2 && alert != report.alerts.end()) {
     text = fmt::format("3. {} fires, with no label needed. {}\n", alert->key.alert, alert->summary);
-  } else if (told_ == 3 && report.versions.size() > 1 &&
-             report.versions.back().points[0].matching_threshold) {
+  } else if (told_ == 3 && advice.action == PointAdvice::Action::kChange && advice.threshold) {
     text = fmt::format(
-        "4. The fix: at a threshold of {}, the new model would flag as many as the old one did.\n"
-        "   Try it at {}/?segment=version%3D{}&threshold={}\n",
-        *report.versions.back().points[0].matching_threshold, url, report.versions.back().name,
-        *report.versions.back().points[0].matching_threshold);
+        "4. The fix: at a threshold of {0}, reviews pay again. {1}\n"
+        "   Try it at {2}/?segment=version%3D{3}&threshold={0}\n",
+        *advice.threshold, advice.reason, url, advice.version.value_or(""));
   }
   told_ += text.empty() ? 0 : 1;
   return text;

@@ -33,11 +33,15 @@ function decadeBelow(value: number): number {
 
 function marks({ cuts, tried }: Scene, place: (cut: Cut) => XY): Series[] {
   const at = (cut: Cut | undefined) => (cut ? [place(cut)] : []);
+  // The figures of one version's recommendation do not lie on the curves of all versions' events.
+  const threshold = cuts.recommended?.threshold;
+  const recommended =
+    cuts.figures?.recommended_for && threshold != null ? cuts.at(threshold) : cuts.recommended;
   return [
     { label: "Deployed", points: at(cuts.deployed), color: "deployed", marker: "rect" },
     {
       label: cuts.repriced ? "Cheapest" : "Recommended",
-      points: at(cuts.recommended),
+      points: at(recommended),
       color: "recommended",
       marker: "triangle",
     },

@@ -2,7 +2,7 @@ import { type Cuts, precision, recall } from "./cuts";
 import { byId, fill, make } from "./dom";
 import { count, percent, score, time } from "./format";
 import type { Selection } from "./state";
-import type { Episode, Interval, Monitor } from "./types";
+import type { Advice, Episode, Interval, Monitor } from "./types";
 
 // The first screen: is anything wrong, which threshold runs, and which should.
 
@@ -18,8 +18,14 @@ export function subjectOf(episode: Episode): string {
 function alarm(episode: Episode, monitor: Monitor): HTMLElement {
   const version = monitor.versions.find((v) => `version=${v.version}` === episode.segment);
   const matching = version?.points[episode.point ?? ""]?.matching_threshold;
+  // Once the advice has a threshold of its own, another beside it would only confuse.
+  const advised = monitor.advice[episode.point ?? ""];
+  const overruled =
+    advised?.version === version?.version &&
+    advised?.action !== "unknown" &&
+    advised?.threshold !== matching;
   const fix =
-    matching == null
+    matching == null || overruled
       ? ""
       : make(
           "strong",
@@ -95,7 +101,21 @@ function within(interval: Interval | null | undefined, otherwise: string): strin
   return interval ? `95% interval ${interval.map(percent).join(" to ")}` : otherwise;
 }
 
-function advice(cuts: Cuts | undefined, span: string): HTMLElement[] {
+function headline({ action, threshold, reason, basis, window }: Advice): HTMLElement {
+  const value = threshold === null ? "flag nothing" : score(threshold);
+  const titles = { keep: `Keep ${value}`, change: `Change to ${value}`, unknown: "Not known" };
+  const source = basis ? ` This goes by all traffic in the ${basis} ${window} window.` : "";
+  return tile("advice", "Advice", titles[action], reason.replaceAll("`", "") + source);
+}
+
+const HELD_OUT = {
+  test_file: "the test file",
+  random_folds: "held-out events",
+  later_days: "later days",
+  previous_version: "the previous version's events",
+};
+
+function recommendation(cuts: Cuts | undefined, span: string): HTMLElement[] {
   const { recommended, figures } = cuts ?? {};
   if (!cuts || !recommended) {
     return [
@@ -120,25 +140,27 @@ function advice(cuts: Cuts | undefined, span: string): HTMLElement[] {
   const range = figures?.near_optimal;
   const near =
     range && range.lowest !== range.highest
-      ? `Within 1% of the least cost: ${score(range.lowest)} ${range.highest === null ? "and up" : `to ${score(range.highest)}`}`
+      ? `Near-optimal: ${score(range.lowest)} ${range.highest === null ? "and up" : `to ${score(range.highest)}`}`
       : "";
   const saving = figures?.held_out_saving ?? null;
+  const heldOut = HELD_OUT[figures?.held_out_on ?? "random_folds"];
+  const version = figures?.recommended_for ? `For version ${figures.recommended_for}. ` : "";
   const note =
     saving === null
       ? "There are too few events to measure it."
       : saving <= 0
-        ? "The threshold that runs did as well on held-out events."
-        : `${percent(figures?.held_out_saving_ratio)} of the cost ${span}, on held-out events`;
+        ? `The threshold that runs cost no more on ${heldOut}.`
+        : `${percent(figures?.held_out_saving_ratio)} of the cost ${span}, on ${heldOut}`;
   return [
     tile(
       "recommended",
       "Recommended",
       recommended.threshold === null ? "flag nothing" : score(recommended.threshold),
-      near,
+      version + near,
     ),
     tile(
       "saving",
-      "It would save",
+      "Its saving in this view",
       saving !== null && saving <= 0 ? "nothing" : count(saving),
       note,
     ),
@@ -168,15 +190,17 @@ export function showTiles(cuts: Cuts | undefined, selection: Selection | undefin
         ),
       ]
     : [];
+  const advice = selection?.monitor.advice[selection.point];
   fill(
     byId("tiles"),
+    ...(advice ? [headline(advice)] : []),
     tile(
       "running",
       "Threshold that runs",
       point.threshold === null ? "varies" : score(point.threshold),
       selection?.point ?? "",
     ),
-    ...advice(cuts, selection ? `in ${selection.window}` : "of the file"),
+    ...recommendation(cuts, selection ? `in ${selection.window}` : "of the file"),
     ...quality,
   );
 }
@@ -199,6 +223,7 @@ export function showNotes(
   const { view } = selection ?? {};
   const { label_completeness: known, prior_share, unobserved_share, biased } = cuts?.answer ?? {};
   const notes = [
+    cuts?.answer.note,
     view &&
       cuts &&
       `${count(view.events)} events from ${time(view.start)} to ${time(view.end)} UTC.`,

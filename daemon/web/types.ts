@@ -16,9 +16,20 @@ export interface PointFigures {
   deployed: Cut & { precision_interval: Interval | null; recall_interval: Interval | null };
   optimal: { recommended: Cut | null };
   not_recommended: string | null;
+  recommended_for: string | null;
   near_optimal: { lowest: number | null; highest: number | null } | null;
   held_out_saving: number | null;
   held_out_saving_ratio: number | null;
+  held_out_on: "test_file" | "random_folds" | "later_days" | "previous_version" | null;
+}
+
+export interface Advice {
+  action: "keep" | "change" | "unknown";
+  threshold: number | null;
+  reason: string;
+  version: string | null;
+  basis: string | null;
+  window: string | null;
 }
 
 export interface Costs {
@@ -40,6 +51,8 @@ export interface Answer {
   label_completeness?: { positive: number | null; negative: number | null };
   prior_share?: number | null;
   biased?: boolean;
+  /** What the intervals of a file assume. */
+  note?: string;
   calibration: { reliability: { from: number; predicted: number | null; observed: number }[] };
   points: Record<string, PointFigures>;
   histogram: { logarithmic: boolean; from: number[]; positives: number[]; negatives: number[] };
@@ -88,6 +101,7 @@ export interface Monitor {
   caught_up: boolean;
   counts: { scores: number };
   points: Record<string, { threshold: number | null }>;
+  advice: Record<string, Advice>;
   segments: string[];
   windows: string[];
   views: View[];
