@@ -40,7 +40,7 @@ class Adviser {
   [[nodiscard]] PointAdvice On(size_t tier);
 
  private:
-  // Whether enough labels have come to go by that basis.
+  // Whether it can recommend on that basis.
   bool ReadWindow(Basis basis);
   // The whole days of the window and of the week before it, that have events of the segment.
   [[nodiscard]] std::vector<Evidence> ReadDays(SegmentId segment, const Evidence& whole) const;
@@ -96,7 +96,7 @@ bool Adviser::ReadWindow(Basis basis) {
   const SpanCopy copy = reader_.Copy(kAllSegment, span_, basis);
   const Reading reading = Read(copy.excerpt, *spec_);
   all_ = copy.pending ? Completed(reading, *copy.pending) : reading.evidence;
-  return all_.distrust.empty() && reading.evidence.ToSweep().IsEnough();
+  return all_.distrust.empty() && all_.ToSweep().IsEnough();
 }
 
 std::vector<Evidence> Adviser::ReadDays(SegmentId segment, const Evidence& whole) const {

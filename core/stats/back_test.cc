@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/stats/fitted_threshold.h"
 #include "core/stats/rules.h"
 
 namespace cutoffd {
@@ -17,6 +18,8 @@ constexpr double kLargestDayZ = 3;
 // provided that a week and a half of others does.
 constexpr size_t kDaysUnderTest = 3;
 constexpr size_t kDaysToLearnFrom = 10;
+// Of each class, to choose a threshold that is only to be tried on later days.
+constexpr double kLeastEventsToTry = 10;
 // A limit that is missed by a smaller share is taken as met.
 constexpr double kLeastShortfall = 0.02;
 // The same before there are days enough to learn their spread, when the hour of day may mislead.
@@ -73,6 +76,22 @@ Term Excess(const Cut& cut, const Sweep& sweep, double days, Limit limit, double
   if (limit == Limit::kMaxFpr) return beyond(1, cut.fp, cut.fp + cut.tn, sweep.Negatives());
   const double flags = cut.flagged_per_day * days;
   return {flags - bound * days, bound * days, std::max(flags, bound * days)};
+}
+
+// As Recommend, but from fewer events, so that a verdict does not come and go where labels are few.
+std::optional<Cut> CutToTry(const TierCuts& cuts, const Limits& limits) {
+  const Sweep sweep = cuts.ToSweep();
+  if (sweep.IsEnough()) return Recommend(cuts, limits).cut;
+  const Evidence& evidence = cuts.GetEvidence();
+  if (std::min(sweep.Positives().EffectiveCount(), sweep.Negatives().EffectiveCount()) <
+      kLeastEventsToTry) {
+    return std::nullopt;
+  }
+  const Cut cut =
+      cuts.At(EstimateThreshold(sweep, evidence.scale, cuts.GetTariff().StakesOf(cuts.Tier())));
+  const bool unseen =
+      evidence.unseen_from && cut.threshold.value_or(HUGE_VAL) >= *evidence.unseen_from;
+  return AreMet(limits, cut) && !unseen ? std::optional(cut) : std::nullopt;
 }
 
 // The ends of the windows that a verdict is worked out for, from the first.
@@ -140,7 +159,7 @@ LaterSaving BackTest::OfRecommended(const Limits& limits, double min_share) cons
   std::vector<Move> moves(days_.size());  // Empty where the days before recommend nothing.
   for (size_t end = 1; end <= days_.size(); ++end) {
     const Evidence window = WindowBefore(end);
-    const std::optional<Cut> cut = Recommend(TierCuts(window, *tariff_, tier_), limits).cut;
+    const std::optional<Cut> cut = CutToTry(TierCuts(window, *tariff_, tier_), limits);
     if (!cut) continue;
     if (end < days_.size()) moves[end] = Price(days_[end], cut->threshold);
     if (end < FirstEnd(days_.size())) continue;

@@ -50,7 +50,7 @@ DATA_SETS = {
     ),
     "flight_delays": DataSet(0.125, 7, {}, "America/New_York", "2013-03-04", "2013-12-02", 40),
     "hotel_cancellations": DataSet(
-        0.5, 1, {"maturity": "365d"}, "UTC", "2016-06-06", "2017-07-31", 800
+        0.5, 19, {"maturity": "365d"}, "UTC", "2016-06-06", "2017-07-31", 800
     ),
 }
 
