@@ -42,10 +42,14 @@ class Adviser {
  private:
   // Whether it can recommend on that basis.
   bool ReadWindow(Basis basis);
-  // The whole days of the window and of the week before it, that have events of the segment.
+  // The whole days that a BackTest reads, from the first that has events of the segment.
   [[nodiscard]] std::vector<Evidence> ReadDays(SegmentId segment, const Evidence& whole) const;
   [[nodiscard]] const std::vector<Evidence>& OwnDays();
   [[nodiscard]] const Evidence& Own() const { return own_ ? own_->evidence : all_; }
+  // A week at least, so that each weekday has its say.
+  [[nodiscard]] size_t PeriodsInWindow() const {
+    return static_cast<size_t>(std::max(window_.length, kWeek) / period_);
+  }
   [[nodiscard]] BackTest Test(std::span<const Evidence> days, size_t tier) const;
 
   [[nodiscard]] PointAdvice Decide(size_t tier);
@@ -101,13 +105,16 @@ bool Adviser::ReadWindow(Basis basis) {
 
 std::vector<Evidence> Adviser::ReadDays(SegmentId segment, const Evidence& whole) const {
   const Time end = FloorTo(std::min(span_.end, history_->Clock()), period_);
-  const Time start = FloorTo(end - std::max(window_.length, kWeek), period_) -
-                     static_cast<int>(kDaysHeld) * period_;
+  const Time start =
+      end - static_cast<int64_t>(std::max(PeriodsInWindow(), kLeastDaysRead) + kDaysHeld) * period_;
   std::vector<Evidence> days;
   for (Time day = start; day < end; day += period_) {
     const Span span{day, day + period_};
     const auto events = static_cast<double>(EventsIn(history_->Traffic(), segment, span));
-    if (events == 0) continue;
+    if (events == 0) {
+      if (!days.empty()) days.push_back({.days = 0});
+      continue;
+    }
     Evidence& evidence =
         days.emplace_back(Thinned(TakePeriod(*forecaster_, segment, span, basis_), *spec_));
     // A version's flags are counted as if it had had all the traffic.
@@ -125,7 +132,7 @@ const std::vector<Evidence>& Adviser::OwnDays() {
 }
 
 BackTest Adviser::Test(std::span<const Evidence> days, size_t tier) const {
-  return {days, static_cast<size_t>(std::max(window_.length, kWeek) / period_), tariff_, tier};
+  return {days, PeriodsInWindow(), tariff_, tier};
 }
 
 LaterSaving Adviser::SavingOnPrevious(size_t tier) {
@@ -208,8 +215,9 @@ PointAdvice Adviser::BySaving(size_t tier, const Cut& today, const Cut& best) {
     return threshold.value_or(HUGE_VAL) > spec_->points[tier].threshold.Uniform().value();
   };
   const LaterSaving later =
-      Test(OwnDays(), tier).OfRecommended(spec_->points[tier].limits, min_saving);
-  if (later.holds && raises(later.threshold) == raises(best.threshold)) {
+      Test(OwnDays(), tier)
+          .OfRecommended(spec_->points[tier].limits, min_saving, raises(best.threshold));
+  if (later.holds) {
     return {Action::kChange, best.threshold,
             fmt::format("Thresholds chosen on earlier days cost {} less than today's on {} later "
                         "days, and the best is now {}.",

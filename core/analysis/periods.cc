@@ -83,8 +83,9 @@ Evidence Thinned(const Period& period, const MonitorSpec& spec) {
 
 void ShareSteps(std::span<Evidence> periods, const Evidence& whole) {
   const std::vector<Step> coarse = CoarseSteps(whole);
-  using StepKey = std::tuple<size_t, TierSet, TierSet, TierSet>;  // A coarse step, and the verdicts.
-  std::map<StepKey, std::vector<JudgedStep>> sums;                // For each period.
+  using StepKey =
+      std::tuple<size_t, TierSet, TierSet, TierSet>;  // A coarse step, and the verdicts.
+  std::map<StepKey, std::vector<JudgedStep>> sums;    // For each period.
   for (size_t period = 0; period < periods.size() && !coarse.empty(); ++period) {
     size_t place = 0;
     auto sum = sums.end();

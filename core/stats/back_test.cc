@@ -9,15 +9,18 @@
 namespace cutoffd {
 namespace {
 
-// The z-scores at which a verdict is reached, and down to which it is held.
+// The z-score at which a verdict is reached.
 constexpr double kClearZ = 2.5;
-constexpr double kHeldZ = 1;
+// A saving that is less clear even on the days that chose it is not worth the time of a trial.
+constexpr double kWorthTryingZ = 1;
+// Down to which a broken limit stays so. One that just binds is missed on half of all days.
+constexpr double kHeldLimitZ = 1;
 // No day speaks for a change by more deviations than this, since clusters have heavy tails.
 constexpr double kLargestDayZ = 3;
-// The latest days may hold the very change that is looked for, so they do not teach the dispersion,
-// provided that a week and a half of others does.
-constexpr size_t kDaysUnderTest = 3;
-constexpr size_t kDaysToLearnFrom = 10;
+// A lasting shift is no swing. Days are taken to hold one if it explains this share of their
+// spread, and has this many of them on each side.
+constexpr double kShareOfShift = 0.6;
+constexpr size_t kLeastDaysOfLevel = 2;
 // Of each class, to choose a threshold that is only to be tried on later days.
 constexpr double kLeastEventsToTry = 10;
 // A limit that is missed by a smaller share is taken as met.
@@ -30,28 +33,60 @@ struct Term {
   double value = 0;
   double size = 0;      // That its expected value goes with.
   double variance = 0;  // If its events were independent.
+
+  Term& operator+=(const Term& other) {
+    value += other.value;
+    size += other.size;
+    variance += other.variance;
+    return *this;
+  }
 };
+
+Term Sum(std::span<const Term> terms) {
+  Term sum;
+  for (const Term& term : terms) sum += term;
+  return sum;
+}
+
+size_t CountWithEvents(std::span<const Term> terms) {
+  return std::ranges::count_if(terms, [](const Term& term) { return term.size > 0; });
+}
 
 struct Dispersion {
   double factor = 1;
   double degrees_of_freedom = 0;
 };
 
-// Pearson's statistic over its degrees of freedom, about the terms' common rate. Days of unequal
-// size count as Kish's effective number.
+// About the terms' common rate.
+double ResidualSquares(std::span<const Term> terms) {
+  const Term sum = Sum(terms);
+  const double rate = Ratio(sum.value, sum.size).value_or(0);
+  double squares = 0;
+  for (const Term& term : terms) squares += std::pow(term.value - rate * term.size, 2);
+  return squares;
+}
+
+// Pearson's statistic over its degrees of freedom, about one level or, at a change-point, two. Days
+// of unequal size count as Kish's effective number.
 Dispersion DispersionOf(std::span<const Term> terms) {
-  Term sum;
+  const Term sum = Sum(terms);
   double size_squares = 0;
-  for (const Term& term : terms) {
-    sum = {sum.value + term.value, sum.size + term.size, sum.variance + term.variance};
-    size_squares += term.size * term.size;
-  }
+  for (const Term& term : terms) size_squares += term.size * term.size;
   const double count = Ratio(sum.size * sum.size, size_squares).value_or(0);
   if (count <= 1 || sum.variance <= 0) return {};
-  double squares = 0;
-  for (const Term& term : terms)
-    squares += std::pow(term.value - sum.value * term.size / sum.size, 2);
-  return {squares / sum.variance * count / (count - 1), count - 1};
+  double squares = ResidualSquares(terms);
+  double degrees = count - 1;
+  double with_shift = squares;
+  for (size_t day = kLeastDaysOfLevel; day + kLeastDaysOfLevel <= terms.size(); ++day) {
+    with_shift = std::min(with_shift,
+                          ResidualSquares(terms.first(day)) + ResidualSquares(terms.subspan(day)));
+  }
+  // The second level and its first day take a degree of freedom each.
+  if (with_shift < (1 - kShareOfShift) * squares && degrees - 2 >= kLeastDaysToTest) {
+    squares = with_shift;
+    degrees -= 2;
+  }
+  return {squares / sum.variance * count / degrees, degrees};
 }
 
 // The lesser of the z-score for independent events, and that which Student's t for the dispersion
@@ -94,25 +129,42 @@ std::optional<Cut> CutToTry(const TierCuts& cuts, const Limits& limits) {
   return AreMet(limits, cut) && !unseen ? std::optional(cut) : std::nullopt;
 }
 
-// The ends of the windows that a verdict is worked out for, from the first.
-size_t FirstEnd(size_t days) { return days - std::min(days, kDaysHeld); }
+// The z-score of the moves' total saving, with no day above kLargestDayZ.
+double SavingZ(std::span<const Term> moves, const Dispersion& dispersion) {
+  Term sum;
+  for (Term move : moves) {
+    const double deviation = std::sqrt(std::max(dispersion.factor, 1.0) * move.variance);
+    move.value = std::min(move.value, kLargestDayZ * deviation);
+    sum += move;
+  }
+  return QuasiZ(sum.value, sum.variance, dispersion);
+}
+
+// Of the runs that end with the last day, or with one of the kDaysHeld before it.
+size_t FirstEnd(size_t days) { return std::max<size_t>(days - std::min(days, kDaysHeld), 1); }
+
+// The first of the `length` days before `end`, as far as there are any.
+size_t StartOf(size_t end, size_t length) { return end - std::min(end, length); }
+
+void Add(Evidence& sum, const Evidence& day) {
+  for (size_t i = 0; i < sum.steps.size(); ++i) sum.steps[i] += day.steps[i];
+  sum.days += day.days;
+}
+
+Evidence Sum(std::span<const Evidence> days) {
+  Evidence sum = days.front();
+  for (const Evidence& day : days.subspan(1)) Add(sum, day);
+  return sum;
+}
 
 }  // namespace
 
 // From today's threshold to another. Its size is the weight of the events between the two.
 struct BackTest::Move : Term {
   double cost_today = 0;
-};
 
-Evidence BackTest::WindowBefore(size_t end) const {
-  const size_t start = WindowStart(end);
-  Evidence sum = days_[start];
-  for (const Evidence& day : days_.subspan(start + 1, end - start - 1)) {
-    for (size_t i = 0; i < sum.steps.size(); ++i) sum.steps[i] += day.steps[i];
-    sum.days += day.days;
-  }
-  return sum;
-}
+  [[nodiscard]] double Share() const { return Ratio(value, cost_today).value_or(0); }
+};
 
 BackTest::Move BackTest::Price(const Evidence& evidence, std::optional<double> threshold) const {
   const TierCuts cuts(evidence, *tariff_, tier_);
@@ -138,57 +190,58 @@ BackTest::Move BackTest::Price(const Evidence& evidence, std::optional<double> t
           today.cost.value()};
 }
 
-double BackTest::SavingZ(std::span<const Move> moves, std::optional<double> threshold,
-                         size_t end) const {
-  if (end < kLeastDaysToTest) return 0;
+LaterSaving BackTest::TryOnLaterDays(std::span<const Evidence> days, const Limits& limits,
+                                     std::optional<double> threshold) const {
   std::vector<Term> fixed;
-  const size_t left_out = std::min(kDaysUnderTest, end - std::min(end, kDaysToLearnFrom));
-  for (const Evidence& day : days_.first(end - left_out)) fixed.push_back(Price(day, threshold));
+  for (const Evidence& day : days) fixed.push_back(Price(day, threshold));
   const Dispersion dispersion = DispersionOf(fixed);
-  Term sum;
-  for (const Move& move : moves) {
-    const double deviation = std::sqrt(std::max(dispersion.factor, 1.0) * move.variance);
-    sum.value += std::min(move.value, kLargestDayZ * deviation);
-    sum.variance += move.variance;
+  const size_t first = StartOf(days.size(), window_);
+  const Term own = Sum(std::span(fixed).subspan(first));
+  if (CountWithEvents(fixed) < kLeastDaysToTest ||
+      QuasiZ(own.value, own.variance, dispersion) < kWorthTryingZ) {
+    return {};
   }
-  return QuasiZ(sum.value, sum.variance, dispersion);
+
+  std::vector<Term> moves;
+  Move total;
+  Evidence earlier = days.front();
+  for (size_t day = 1; day < days.size(); Add(earlier, days[day++])) {
+    if (day < first || days[day].days == 0) continue;
+    if (day > window_) earlier = Sum(days.subspan(day - window_, window_));
+    const std::optional<Cut> cut = CutToTry(TierCuts(earlier, *tariff_, tier_), limits);
+    if (!cut) continue;
+    const Move move = Price(days[day], cut->threshold);
+    moves.push_back(move);
+    total += move;
+    total.cost_today += move.cost_today;
+  }
+  return {total.Share(), moves.size(), SavingZ(moves, dispersion) >= kClearZ};
 }
 
-LaterSaving BackTest::OfRecommended(const Limits& limits, double min_share) const {
-  LaterSaving saving;
-  std::vector<Move> moves(days_.size());  // Empty where the days before recommend nothing.
-  for (size_t end = 1; end <= days_.size(); ++end) {
-    const Evidence window = WindowBefore(end);
-    const std::optional<Cut> cut = CutToTry(TierCuts(window, *tariff_, tier_), limits);
+LaterSaving BackTest::OfRecommended(const Limits& limits, double min_share, bool raise) const {
+  for (size_t end = days_.size(); end >= FirstEnd(days_.size()); --end) {
+    const Evidence window = Sum(days_.first(end).subspan(StartOf(end, window_)));
+    const TierCuts cuts(window, *tariff_, tier_);
+    const std::optional<Cut> cut = CutToTry(cuts, limits);
     if (!cut) continue;
-    if (end < days_.size()) moves[end] = Price(days_[end], cut->threshold);
-    if (end < FirstEnd(days_.size())) continue;
-
-    const auto later = std::span(moves).first(end).subspan(WindowStart(end));
-    const Move own = Price(window, cut->threshold);
-    const double share = Ratio(own.value, own.cost_today).value_or(0);
-    saving = {.holds = share >= min_share * (saving.holds ? kHeldPart : 1) &&
-                       SavingZ(later, cut->threshold, end) >= (saving.holds ? kHeldZ : kClearZ),
-              .threshold = cut->threshold};
-    Move sum;
-    for (const Move& move : later) {
-      sum.value += move.value;
-      sum.cost_today += move.cost_today;
-      saving.days += move.cost_today > 0 ? 1 : 0;
-    }
-    saving.share = Ratio(sum.value, sum.cost_today).value_or(0);
+    const Cut today = cuts.Today();
+    const double share = Price(window, cut->threshold).Share();
+    if (share < kHeldPart * min_share || raise != (cut->tp + cut->fp < today.tp + today.fp)) break;
+    if (share < min_share) continue;
+    const auto days = days_.first(end).subspan(StartOf(end, std::max(window_, kLeastDaysRead)));
+    if (const LaterSaving saving = TryOnLaterDays(days, limits, cut->threshold); saving.holds)
+      return saving;
   }
-  return saving;
+  return {};
 }
 
 LaterSaving BackTest::OfFixed(std::optional<double> threshold, double min_share) const {
-  if (days_.empty()) return {};
-  std::vector<Move> moves;
+  std::vector<Term> moves;
   for (const Evidence& day : days_) moves.push_back(Price(day, threshold));
-  const Move all = Price(WindowBefore(days_.size()), threshold);
-  const double share = Ratio(all.value, all.cost_today).value_or(0);
-  return {share, days_.size(),
-          share >= min_share && SavingZ(moves, threshold, days_.size()) >= kClearZ, threshold};
+  if (CountWithEvents(moves) < kLeastDaysToTest) return {};
+  const double share = Price(Sum(days_), threshold).Share();
+  return {share, CountWithEvents(moves),
+          share >= min_share && SavingZ(moves, DispersionOf(moves)) >= kClearZ};
 }
 
 std::optional<Limit> BackTest::BrokenLimit(const Limits& limits) const {
@@ -201,14 +254,13 @@ std::optional<Limit> BackTest::BrokenLimit(const Limits& limits) const {
     }
     bool broken = false;
     for (size_t end = FirstEnd(days_.size()); end <= days_.size(); ++end) {
-      const auto window = std::span(excess).first(end).subspan(WindowStart(end));
-      Term sum;
-      for (const Term& day : window)
-        sum = {sum.value + day.value, sum.size + day.size, sum.variance + day.variance};
-      const bool early = window.size() < kLeastDaysToTest;
-      const double z = QuasiZ(sum.value, sum.variance, early ? Dispersion() : DispersionOf(window));
+      const auto before = std::span(excess).first(end);
+      const auto read = before.subspan(StartOf(end, std::max(window_, kLeastDaysRead)));
+      const Term sum = Sum(before.subspan(StartOf(end, window_)));
+      const bool early = CountWithEvents(read) < kLeastDaysToTest;
+      const double z = QuasiZ(sum.value, sum.variance, early ? Dispersion() : DispersionOf(read));
       const double least = early ? kLeastEarlyShortfall : kLeastShortfall;
-      broken = broken ? z >= kHeldZ : z >= kClearZ && sum.value >= least * sum.size;
+      broken = broken ? z >= kHeldLimitZ : z >= kClearZ && sum.value >= least * sum.size;
     }
     if (broken) return limit;
   }

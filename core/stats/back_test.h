@@ -13,11 +13,14 @@
 // days before it recommend. Their error is quasi-binomial: that of independent events, times a
 // dispersion learned from the spread between days, so that clusters and swings count.
 //
-// A verdict is reached on strong evidence and held on weaker. It is worked out anew for each of the
-// last kDaysHeld days, so this hysteresis needs no stored state.
+// A verdict takes strong evidence, and then holds for kDaysHeld days while weaker evidence stands.
+// That of each earlier day is worked out anew from the same days as then, so this hysteresis needs
+// no stored state.
 namespace cutoffd {
 
-inline constexpr size_t kDaysHeld = 7;
+inline constexpr size_t kDaysHeld = 14;
+// To learn the spread from, however short the window.
+inline constexpr size_t kLeastDaysRead = 14;
 // A saving is held while it is at least this part of the least that is worth a change.
 inline constexpr double kHeldPart = 0.5;
 // With fewer, the spread between days is anyone's guess.
@@ -28,18 +31,18 @@ struct LaterSaving {
   double share = 0;  // Of those days' cost at today's threshold.
   size_t days = 0;
   bool holds = false;
-  std::optional<double> threshold;  // That the latest window recommends.
 };
 
 class BackTest {
  public:
-  // `days` are oldest first, and all have the same list of steps. A window is `window` of them.
-  // They and `tariff` must outlive this.
+  // `days` are oldest first, with no gaps, and all have the same list of steps. A window is
+  // `window` of them. They and `tariff` must outlive this.
   BackTest(std::span<const Evidence> days, size_t window, const Tariff& tariff, size_t tier)
       : days_(days), window_(window), tariff_(&tariff), tier_(tier) {}
 
   // These two need a tier with costs. `min_share` is the least saving that is worth a change.
-  [[nodiscard]] LaterSaving OfRecommended(const Limits& limits, double min_share) const;
+  // Only a change in the one direction counts.
+  [[nodiscard]] LaterSaving OfRecommended(const Limits& limits, double min_share, bool raise) const;
   // Of a threshold that was chosen without these days' labels.
   [[nodiscard]] LaterSaving OfFixed(std::optional<double> threshold, double min_share) const;
 
@@ -49,13 +52,10 @@ class BackTest {
  private:
   struct Move;
 
-  [[nodiscard]] size_t WindowStart(size_t end) const { return end - std::min(end, window_); }
-  [[nodiscard]] Evidence WindowBefore(size_t end) const;
   [[nodiscard]] Move Price(const Evidence& evidence, std::optional<double> threshold) const;
-  // The z-score of the moves' total saving. The dispersion is that of moving to `threshold` on the
-  // days before `end`.
-  [[nodiscard]] double SavingZ(std::span<const Move> moves, std::optional<double> threshold,
-                               size_t end) const;
+  // On the window that ends `days`, and that recommends `threshold`.
+  [[nodiscard]] LaterSaving TryOnLaterDays(std::span<const Evidence> days, const Limits& limits,
+                                           std::optional<double> threshold) const;
 
   std::span<const Evidence> days_;
   size_t window_;
