@@ -11,12 +11,22 @@ namespace {
 
 // Two days to choose on, and two to measure on.
 constexpr int kLeastDaysToHalve = 4;
-// With less of its labels in, a new version's estimate is mostly what the old one taught.
+// A new version's expected labels start from the old one's rates at each score, which pull its
+// recommendation towards the old threshold. These are the shares of its positives that must have
+// been reported: to go by them at all, and to prefer them to a matching threshold.
 constexpr double kLeastCompleteness = 0.25;
+constexpr double kCompletenessToOverrule = 2.0 / 3;
 // A segment's window serves the live version if that scored this share of it, or else if the two
 // flag alike within this ratio, which moves the cost by far less than 1%.
 constexpr double kNearlyAll = 0.98;
 constexpr double kAlikeRatio = 1.15;
+
+// The share of its expected positives that have been reported.
+double CompletenessOf(const StandIn& version) {
+  return Ratio(version.reading.evidence.ToSweep().Positives().weight,
+               version.evidence.ToSweep().Positives().weight)
+      .value_or(0);
+}
 
 double EventsOf(const Evidence& evidence) {
   double events = 0;
@@ -197,13 +207,12 @@ StandIn::StandIn(const SpanCopy& copy, const Evidence& window, const MonitorSpec
       scale(Ratio(EventsOf(window), EventsOf(reading.evidence)).value_or(0)) {
   if (scale > 0) reading.evidence.days = window.days / scale;
   evidence = copy.pending ? Completed(reading, *copy.pending) : reading.evidence;
-  const Sweep so_far = reading.evidence.ToSweep();
-  has_labels = so_far.IsEnough() && so_far.Positives().weight >=
-                                        kLeastCompleteness * evidence.ToSweep().Positives().weight;
+  has_labels = reading.evidence.ToSweep().IsEnough() && CompletenessOf(*this) >= kLeastCompleteness;
 }
 
 bool GoesByMatch(const VersionSplit& split, const StandIn& own, size_t tier) {
-  return !own.has_labels && tier < split.live.matches.size() && split.live.matches[tier].threshold;
+  return tier < split.live.matches.size() && split.live.matches[tier].threshold &&
+         (!own.has_labels || CompletenessOf(own) < kCompletenessToOverrule);
 }
 
 void FinishRecommendations(QualityRow& row, const Evidence& evidence, const Grounds& grounds,

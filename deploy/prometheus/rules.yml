@@ -37,7 +37,7 @@ groups:
         expr: max by (monitor, segment, point) (cutoffd_alert{alert="threshold_drift"}) == 1
         labels: {severity: warning}
         annotations:
-          summary: "Another threshold would cost clearly less ({{ $labels.monitor }})."
+          summary: "The advice is to change the threshold ({{ $labels.monitor }})."
           runbook: docs/runbooks.md#threshold_drift
       - alert: CutoffdThresholdStale
         expr: max by (monitor, segment, point) (cutoffd_alert{alert="threshold_stale"}) == 1

@@ -91,7 +91,7 @@ tests:
         exp_alerts:
           - exp_labels: {monitor: m, segment: all, severity: warning}
             exp_annotations:
-              summary: Another threshold would cost clearly less (m).
+              summary: The advice is to change the threshold (m).
               runbook: docs/runbooks.md#threshold_drift
 
   - name: CutoffdThresholdStale

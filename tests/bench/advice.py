@@ -160,7 +160,11 @@ def main() -> None:
     parser.add_argument("--data-sets", nargs="+", choices=DATA_SETS, default=list(DATA_SETS))
     parser.add_argument("--halves", nargs="+", type=int, choices=[1, 2], default=[1, 2])
     parser.add_argument(
-        "--odds", nargs="+", type=float, default=[1], help="start with the threshold's odds so far off"
+        "--odds",
+        nargs="+",
+        type=float,
+        default=[1],
+        help="start with the threshold's odds so far off",
     )
     parser.add_argument(
         "--stay", action="store_true", help="go back to the first threshold after each week"
@@ -176,7 +180,9 @@ def main() -> None:
     for name in options.data_sets:
         data_set = DATA_SETS[name]
         events = Events(Path(os.environ["CUTOFFD_REFERENCE_DATA"], f"{name}.csv.gz"), data_set)
-        halves = np.array_split(np.arange(seconds(data_set.first), seconds(data_set.last) + 1, WEEK), 2)
+        halves = np.array_split(
+            np.arange(seconds(data_set.first), seconds(data_set.last) + 1, WEEK), 2
+        )
         for factor in options.odds:
             odds = factor * data_set.threshold / (1 - data_set.threshold)
             start = float(f"{odds / (1 + odds):.3g}")

@@ -71,6 +71,11 @@ def test_the_demo_tells_its_story(told, visit):
     assert 0.1 < float(re.search(r"at a threshold of ([\d.]+),", told.log)[1]) < 0.3
     page = visit(told.url + "/")
     expect(page.locator("#status")).to_contain_text("would flag as many as before")
+    expect(page.locator("#advice .big")).to_contain_text("Change to 0.")
+    metrics = told.metrics()
+    assert metrics.get("cutoffd_advice", point="review", action="change") == 1
+    assert metrics.get("cutoffd_advice", point="review", action="keep") == 0
+    assert 0.1 < metrics.get("cutoffd_advised_threshold", point="review") < 0.3
     page.click("#status a[href='#runbook-threshold_stale']")
     expect(page.locator("#runbook-threshold_stale p").first).to_be_visible()
 
