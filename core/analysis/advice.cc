@@ -35,7 +35,7 @@ std::string BreachPhrase(const Limits& limits, Limit limit, const Cut& today) {
 // Reads the longest window once for all points, and its single days only if some point needs them.
 class Adviser {
  public:
-  Adviser(const MonitorSpec& spec, const History& history, const Forecaster& forecaster);
+  Adviser(const MonitorSpec& spec, const History& history, GroundsReader& reader);
 
   [[nodiscard]] PointAdvice On(size_t tier);
 
@@ -45,6 +45,8 @@ class Adviser {
   // The whole days that a BackTest reads, from the first that has events of the segment.
   [[nodiscard]] std::vector<Evidence> ReadDays(SegmentId segment, const Evidence& whole) const;
   [[nodiscard]] const std::vector<Evidence>& OwnDays();
+  // Null unless the window has a previous version.
+  [[nodiscard]] const StandIn* Previous();
   [[nodiscard]] const Evidence& Own() const { return own_ ? own_->evidence : all_; }
   // A week at least, so that each weekday has its say.
   [[nodiscard]] size_t PeriodsInWindow() const {
@@ -65,8 +67,7 @@ class Adviser {
 
   const MonitorSpec* spec_;
   const History* history_;
-  const Forecaster* forecaster_;
-  GroundsReader reader_;
+  GroundsReader* reader_;
   Tariff tariff_;
   WindowSpec window_;
   Duration period_;
@@ -76,19 +77,20 @@ class Adviser {
   std::optional<VersionSplit> split_;
   std::optional<StandIn> own_;  // With `split_`.
   std::optional<std::vector<Evidence>> own_days_;
+  std::optional<StandIn> previous_;
+  std::optional<std::vector<Evidence>> previous_days_;
 };
 
-Adviser::Adviser(const MonitorSpec& spec, const History& history, const Forecaster& forecaster)
+Adviser::Adviser(const MonitorSpec& spec, const History& history, GroundsReader& reader)
     : spec_(&spec),
       history_(&history),
-      forecaster_(&forecaster),
-      reader_(spec, history, forecaster),
+      reader_(&reader),
       tariff_(TariffOf(spec.points)),
       window_(spec.QualityWindowsByLength().back()),
       period_(((window_.length - Duration(1)) / (kMostPeriods * kDay) + 1) * kDay) {
-  if (forecaster.Missing() || !ReadWindow(Basis::kEstimated))
+  if (reader.GetForecaster().Missing() || !ReadWindow(Basis::kEstimated))
     ReadWindow(spec.maturity ? Basis::kMature : Basis::kObserved);
-  split_ = reader_.Split(span_, basis_);
+  split_ = reader_->Split(span_, basis_);
   if (split_) own_.emplace(split_->own, all_, spec);
 }
 
@@ -97,7 +99,7 @@ bool Adviser::ReadWindow(Basis basis) {
   span_ = history_->Locate(basis == Basis::kMature
                                ? Window::Mature(window_.length, spec_->maturity.value())
                                : Window::Observed(window_.length));
-  const SpanCopy copy = reader_.Copy(kAllSegment, span_, basis);
+  const SpanCopy copy = reader_->Copy(kAllSegment, span_, basis);
   const Reading reading = Read(copy.excerpt, *spec_);
   all_ = copy.pending ? Completed(reading, *copy.pending) : reading.evidence;
   return all_.distrust.empty() && all_.ToSweep().IsEnough();
@@ -115,8 +117,8 @@ std::vector<Evidence> Adviser::ReadDays(SegmentId segment, const Evidence& whole
       if (!days.empty()) days.push_back({.days = 0});
       continue;
     }
-    Evidence& evidence =
-        days.emplace_back(Thinned(TakePeriod(*forecaster_, segment, span, basis_), *spec_));
+    Evidence& evidence = days.emplace_back(
+        Thinned(TakePeriod(reader_->GetForecaster(), segment, span, basis_), *spec_));
     // A version's flags are counted as if it had had all the traffic.
     evidence.days = history_->DaysRun(kAllSegment, span) * events /
                     static_cast<double>(EventsIn(history_->Traffic(), kAllSegment, span));
@@ -126,9 +128,14 @@ std::vector<Evidence> Adviser::ReadDays(SegmentId segment, const Evidence& whole
 }
 
 const std::vector<Evidence>& Adviser::OwnDays() {
-  const std::optional<LiveVersion>& live = reader_.Live();
+  const std::optional<LiveVersion>& live = reader_->Live();
   if (!own_days_) own_days_ = ReadDays(live ? live->segment : kAllSegment, Own());
   return *own_days_;
+}
+
+const StandIn* Adviser::Previous() {
+  if (!previous_ && split_ && split_->previous) previous_.emplace(*split_->previous, all_, *spec_);
+  return previous_ ? &*previous_ : nullptr;
 }
 
 BackTest Adviser::Test(std::span<const Evidence> days, size_t tier) const {
@@ -139,9 +146,10 @@ LaterSaving Adviser::SavingOnPrevious(size_t tier) {
   if (!split_ || !split_->previous || !tariff_.Prices(tier)) return {};
   const RateMatch& match = split_->live.matches.at(tier);
   if (!match.threshold || !match.differs) return {};
-  const StandIn previous(*split_->previous, all_, *spec_);
-  if (!previous.reading.evidence.ToSweep().IsEnough()) return {};
-  std::vector<Evidence> days = ReadDays(split_->live.previous.value(), previous.evidence);
+  if (!Previous()->reading.evidence.ToSweep().IsEnough()) return {};
+  if (!previous_days_)
+    previous_days_ = ReadDays(split_->live.previous.value(), Previous()->evidence);
+  std::vector<Evidence> days = *previous_days_;
   for (Evidence& day : days) day.SetToday(tier, match.previous_threshold_today);
   return Test(days, tier).OfFixed(match.previous_threshold, spec_->alerts.Get(kMinSaving));
 }
@@ -157,8 +165,7 @@ PointAdvice Adviser::ByMatch(size_t tier) {
   const RateMatch& match = split_.value().live.matches.at(tier);
   const Limits& limits = spec_->points[tier].limits;
   const std::string rates = RatesPhrase(tier);
-  const StandIn& priced =
-      split_.value().previous ? StandIn(*split_.value().previous, all_, *spec_) : own_.value();
+  const StandIn& priced = Previous() != nullptr ? *Previous() : own_.value();
   const TierCuts cuts(priced.evidence, tariff_, tier);
   if (!match.differs)
     return Keep(tier, rates + ", which is no clear difference, and it has too few labels yet.");
@@ -171,7 +178,11 @@ PointAdvice Adviser::ByMatch(size_t tier) {
           Action::kChange, match.threshold,
           fmt::format("{}, which breaks {}; {}.", rates, BreachPhrase(limits, *limit, today), fix)};
     }
-    if (const LaterSaving saving = SavingOnPrevious(tier); saving.holds) {
+    const LaterSaving saving = SavingOnPrevious(tier);
+    if (saving.days > 0 && !saving.holds)
+      return Keep(tier,
+                  rates + ", but the old rate was not clearly cheaper on that version's days.");
+    if (saving.holds) {
       return {Action::kChange, match.threshold,
               fmt::format("{}; {}, which on the earlier version's days cost {} less.", rates, fix,
                           Percent(saving.share))};
@@ -266,7 +277,7 @@ PointAdvice Adviser::Decide(size_t tier) {
 
 PointAdvice Adviser::On(size_t tier) {
   PointAdvice advice = Decide(tier);
-  if (const auto& live = reader_.Live()) advice.version = live->name;
+  if (const auto& live = reader_->Live()) advice.version = live->name;
   advice.basis = basis_;
   advice.window = window_.name;
   return advice;
@@ -275,14 +286,14 @@ PointAdvice Adviser::On(size_t tier) {
 }  // namespace
 
 std::vector<PointAdvice> AdviseOnPoints(const MonitorSpec& spec, const History& history,
-                                        const Forecaster& forecaster, bool labels_unhealthy) {
+                                        GroundsReader& reader, bool labels_unhealthy) {
   std::vector<PointAdvice> advice;
   if (spec.sources.empty()) {
     advice.assign(spec.points.size(), Unknown("The monitor has no `labels`."));
   } else if (labels_unhealthy) {
     advice.assign(spec.points.size(), Unknown("A label source is unhealthy."));
   } else if (!spec.points.empty()) {
-    Adviser adviser(spec, history, forecaster);
+    Adviser adviser(spec, history, reader);
     for (size_t tier = 0; tier < spec.points.size(); ++tier) advice.push_back(adviser.On(tier));
   }
   return advice;
@@ -290,7 +301,8 @@ std::vector<PointAdvice> AdviseOnPoints(const MonitorSpec& spec, const History& 
 
 PointAdvice AdviseOnPoint(const MonitorSpec& spec, const History& history,
                           const Forecaster& forecaster, size_t tier) {
-  return Adviser(spec, history, forecaster).On(tier);
+  GroundsReader reader(spec, history, forecaster);
+  return Adviser(spec, history, reader).On(tier);
 }
 
 }  // namespace cutoffd

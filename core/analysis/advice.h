@@ -13,8 +13,7 @@ inline constexpr AlertSetting kMinSaving{"min_saving", 0.02, 0.001, 1};
 
 // In the order of the spec's points. `history` must be packed.
 [[nodiscard]] std::vector<PointAdvice> AdviseOnPoints(const MonitorSpec& spec,
-                                                      const History& history,
-                                                      const Forecaster& forecaster,
+                                                      const History& history, GroundsReader& reader,
                                                       bool labels_unhealthy);
 // The same for one point, of a monitor whose labels are healthy.
 [[nodiscard]] PointAdvice AdviseOnPoint(const MonitorSpec& spec, const History& history,

@@ -71,6 +71,20 @@ void AddSavings(Evaluation& figures, const Evidence& evidence, double scale,
   }
 }
 
+// The previous version's near-optimal range, at the same shares of the live version's events.
+std::optional<ThresholdRange> MatchingRange(const TierCuts& previous, const Limits& limits,
+                                            const Evidence& own, double recommended) {
+  const std::optional<ThresholdRange> range = Advise(previous, limits).near_optimal;
+  if (!range) return std::nullopt;
+  const auto matching = [&](std::optional<double> threshold) {
+    Evidence at = previous.GetEvidence();
+    at.SetToday(previous.Tier(), threshold);
+    return ThresholdFor(own, ShareFlaggedToday(at, previous.Tier())).value_or(recommended);
+  };
+  return ThresholdRange{std::min(matching(range->lowest), recommended),
+                        std::max(matching(range->highest), recommended)};
+}
+
 // The figures of the matching threshold are those of the previous version at the same flagged rate.
 void RecommendMatch(PointEvaluation& point, const RateMatch& match, const StandIn& own,
                     const std::optional<StandIn>& previous, const MonitorSpec& spec, size_t tier) {
@@ -90,6 +104,10 @@ void RecommendMatch(PointEvaluation& point, const RateMatch& match, const StandI
     SetRecommended(point, cut);
     point.advice.miss.reset();
     if (!borrows) return;
+    if (own.scale > 0) {
+      point.advice.near_optimal =
+          MatchingRange(cuts, spec.points[tier].limits, own.evidence, match.threshold.value());
+    }
     point.held_out = {priced.scale * cuts.At(match.previous_threshold_today).cost.value(),
                       cut.cost.value(), HeldOut::On::kPreviousVersion};
   }

@@ -38,6 +38,7 @@ class GroundsReader {
  public:
   GroundsReader(const MonitorSpec& spec, const History& history, const Forecaster& forecaster);
 
+  [[nodiscard]] const Forecaster& GetForecaster() const { return *forecaster_; }
   [[nodiscard]] const std::optional<LiveVersion>& Live() const { return live_; }
   // A span that ends before any window does is history, and goes by all its own events.
   [[nodiscard]] Grounds Take(SegmentId segment, Span span, Basis basis);

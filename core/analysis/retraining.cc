@@ -25,25 +25,6 @@ PointTraffic FlagsOf(const Evidence& evidence, size_t tier) {
   return flags;
 }
 
-// The edge from which the share of events is nearest to `rate`.
-std::optional<double> ThresholdFor(const Evidence& evidence, double rate) {
-  double wanted = 0;
-  for (const JudgedStep& step : evidence.steps) wanted += rate * step.events;
-  if (wanted < kLeastFlags) return std::nullopt;
-  std::optional<double> threshold;
-  double flagged = 0;
-  for (auto step = evidence.steps.begin(); step != evidence.steps.end();) {
-    const double edge = step->step.threshold;
-    double more = flagged;
-    for (; step != evidence.steps.end() && step->step.threshold == edge; ++step)
-      more += step->events;
-    if (threshold && std::abs(more - wanted) >= std::abs(flagged - wanted)) break;
-    threshold = edge;
-    flagged = more;
-  }
-  return threshold;
-}
-
 // The events by which a version is compared with the one before it.
 struct Changeover {
   Evidence own;
@@ -74,6 +55,24 @@ Changeover ChangeoverTo(const Version& version, const MonitorSpec& spec, const H
 }
 
 }  // namespace
+
+std::optional<double> ThresholdFor(const Evidence& evidence, double rate) {
+  double wanted = 0;
+  for (const JudgedStep& step : evidence.steps) wanted += rate * step.events;
+  if (wanted < kLeastFlags) return std::nullopt;
+  std::optional<double> threshold;
+  double flagged = 0;
+  for (auto step = evidence.steps.begin(); step != evidence.steps.end();) {
+    const double edge = step->step.threshold;
+    double more = flagged;
+    for (; step != evidence.steps.end() && step->step.threshold == edge; ++step)
+      more += step->events;
+    if (threshold && std::abs(more - wanted) >= std::abs(flagged - wanted)) break;
+    threshold = edge;
+    flagged = more;
+  }
+  return threshold;
+}
 
 double ShareFlaggedToday(const Evidence& evidence, size_t tier) {
   double judged = 0;

@@ -20,6 +20,8 @@ struct RateMatch {
   std::optional<double> previous_threshold_today;
 };
 
+// The edge from which the share of events is nearest to `rate`. None if that is under ten events.
+[[nodiscard]] std::optional<double> ThresholdFor(const Evidence& evidence, double rate);
 [[nodiscard]] double ShareFlaggedToday(const Evidence& evidence, size_t tier);
 
 // For each point. It needs no labels.

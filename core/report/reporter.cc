@@ -91,9 +91,10 @@ MonitorReport Reporter::Windows(const MonitorSpec& spec, const History& history,
   const Stamp stamp{history.Revision(), FloorTo(history.Clock(), kHour), labels_unhealthy};
   if (std::exchange(stamp_, stamp) != stamp) {
     forecaster_ = std::make_unique<Forecaster>(spec, history, std::move(forecaster_));
-    advice_ = AdviseOnPoints(spec, history, *forecaster_, labels_unhealthy);
+    grounds_.emplace(spec, history, *forecaster_);
+    advice_ = AdviseOnPoints(spec, history, *grounds_, labels_unhealthy);
   }
-  GroundsReader grounds(spec, history, *forecaster_);
+  GroundsReader& grounds = grounds_.value();
   MonitorReport report{.clock = history.Clock(),
                        .advice = advice_,
                        .missing_bases = MissingBases(spec, history),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,7 @@ class Reporter {
 
   Stamp stamp_;
   std::unique_ptr<Forecaster> forecaster_;
+  std::optional<GroundsReader> grounds_;  // It reads through `forecaster_`.
   std::vector<PointAdvice> advice_;
   std::map<std::string, Kept> quality_;  // By segment.
   uint64_t segments_revision_ = 0;

@@ -1,7 +1,7 @@
 import { type Cuts, precision, recall } from "./cuts";
 import { byId, fill, make } from "./dom";
 import { count, percent, score, time } from "./format";
-import type { Selection } from "./state";
+import { chosenCosts, type Selection } from "./state";
 import type { Advice, Episode, Interval, Monitor } from "./types";
 
 // The first screen: is anything wrong, which threshold runs, and which should.
@@ -115,7 +115,11 @@ const HELD_OUT = {
   previous_version: "the previous version's events",
 };
 
-function recommendation(cuts: Cuts | undefined, span: string): HTMLElement[] {
+function recommendation(
+  cuts: Cuts | undefined,
+  span: string,
+  advised: number | null,
+): HTMLElement[] {
   const { recommended, figures } = cuts ?? {};
   if (!cuts || !recommended) {
     return [
@@ -155,12 +159,12 @@ function recommendation(cuts: Cuts | undefined, span: string): HTMLElement[] {
     tile(
       "recommended",
       "Recommended",
-      recommended.threshold === null ? "flag nothing" : score(recommended.threshold),
+      recommended.threshold === null ? "flag nothing" : score(advised ?? recommended.threshold),
       version + near,
     ),
     tile(
       "saving",
-      "Its saving in this view",
+      "Its saving here",
       saving !== null && saving <= 0 ? "nothing" : count(saving),
       note,
     ),
@@ -168,6 +172,17 @@ function recommendation(cuts: Cuts | undefined, span: string): HTMLElement[] {
 }
 
 export function showTiles(cuts: Cuts | undefined, selection: Selection | undefined): void {
+  const advice = selection?.monitor.advice[selection.point];
+  fill(byId("headline"), ...(advice ? [headline(advice)] : []));
+  // The view's figures may be seconds newer than the advice, but in its view the two are one.
+  const advised =
+    advice?.action === "change" &&
+    selection?.segment === "all" &&
+    selection.basis === advice.basis &&
+    selection.window === advice.window &&
+    Object.keys(chosenCosts()).length === 0
+      ? advice.threshold
+      : null;
   const point = selection ? selection.monitor.points[selection.point] : cuts?.deployed;
   if (!point) {
     fill(byId("tiles"));
@@ -190,17 +205,17 @@ export function showTiles(cuts: Cuts | undefined, selection: Selection | undefin
         ),
       ]
     : [];
-  const advice = selection?.monitor.advice[selection.point];
+
   fill(
     byId("tiles"),
-    ...(advice ? [headline(advice)] : []),
+
     tile(
       "running",
       "Threshold that runs",
       point.threshold === null ? "varies" : score(point.threshold),
       selection?.point ?? "",
     ),
-    ...recommendation(cuts, selection ? `in ${selection.window}` : "of the file"),
+    ...recommendation(cuts, selection ? `in ${selection.window}` : "of the file", advised),
     ...quality,
   );
 }
