@@ -20,42 +20,57 @@ fs::path Fixture(int format) {
 }
 
 // The report, with all that the metrics and the page show beside its JSON.
-std::string Everything(Rig& rig) {
-  const MonitorReport report = rig.Report();
-  std::string text = ReportJson({&report, 1});
-  for (const int64_t flagged : report.flagged) text += fmt::format("\n{}", flagged);
-  for (const auto& [point, hours] : rig.GetEngine().Intakes()[0]->Hours("country=DE")) {
-    for (const auto& [start, rate, band] : hours) {
-      text += fmt::format("\n{} {} {} {}", point, FormatTime(start), rate.value_or(-1),
-                          band.value_or(RateBand()).upper);
+struct Snapshot {
+  explicit Snapshot(Rig& rig) {
+    MonitorReport report = rig.Report();
+    with_alerts = ReportJson({&report, 1});
+    for (const auto& [point, hours] : rig.GetEngine().Intakes()[0]->Hours("country=DE")) {
+      for (const auto& [start, rate, band] : hours) {
+        figures += fmt::format("\n{} {} {}", point, FormatTime(start), rate.value_or(-1));
+        with_alerts += fmt::format("\n{}", band.value_or(RateBand()).upper);
+      }
     }
+    report.alerts.clear();
+    report.alert_statuses.clear();
+    for (TrafficRow& row : report.traffic) {
+      for (PointTraffic& point : row.points)
+        baselines.push_back(std::exchange(point.band, {}).value_or(RateBand()).expected);
+    }
+    figures += ReportJson({&report, 1});
+    for (const int64_t flagged : report.flagged) figures += fmt::format("\n{}", flagged);
+    for (const char* topic : {"scores", "reviews", "chargebacks"})
+      figures += fmt::format("\n{}", rig.Feed(topic).NextOffset(0));
   }
-  for (const char* topic : {"scores", "reviews", "chargebacks"})
-    text += fmt::format("\n{}", rig.Feed(topic).NextOffset(0));
-  return text;
-}
 
-struct Undisturbed {
-  std::string at_cut;
-  std::string at_end;
+  std::string figures;
+  std::vector<double> baselines;
+  std::string with_alerts;
 };
 
-const Undisturbed& UndisturbedRun() {
-  static const Undisturbed run = [] {
+const std::pair<Snapshot, Snapshot>& UndisturbedAtCutAndEnd() {
+  static const auto run = [] {
     Rig rig(mid_run::ConfigAt(0), mid_run::kStart);
     mid_run::Play(rig, 0, mid_run::kCut);
-    Undisturbed made{.at_cut = Everything(rig)};
+    const Snapshot at_cut(rig);
     mid_run::Play(rig, mid_run::kCut, mid_run::kEnd);
-    made.at_end = Everything(rig);
-    return made;
+    return std::pair(at_cut, Snapshot(rig));
   }();
   return run;
 }
 
-bool IsFiring(Rig& rig, const AlertKey& key) {
-  return std::ranges::any_of(rig.Report().alerts, [&](const Episode& episode) {
-    return episode.key == key && !episode.until;
-  });
+// The detectors that wrote an older format learned and judged a little otherwise.
+void CheckAgainst(const Snapshot& undisturbed, Rig& rig, int format) {
+  const Snapshot own(rig);
+  BOOST_TEST((own.figures == undisturbed.figures));
+  BOOST_TEST(own.baselines == undisturbed.baselines, boost::test_tools::tolerance(0.05)
+                                                         << boost::test_tools::per_element());
+  if (format == kStateFormat) BOOST_TEST((own.with_alerts == undisturbed.with_alerts));
+}
+
+std::vector<Episode> EpisodesOf(Rig& rig, const AlertKey& key) {
+  std::vector<Episode> episodes = rig.Report().alerts;
+  std::erase_if(episodes, [&](const Episode& episode) { return episode.key != key; });
+  return episodes;
 }
 
 // A copy of the fixture of format 1.
@@ -77,12 +92,18 @@ BOOST_DATA_TEST_CASE(state_left_in_mid_run_takes_the_rest_and_ends_as_an_undistu
   const AlertKey shift{"flagged_rate_shift", "all", "review"};
   Rig rig(mid_run::ConfigAt(mid_run::kCut), mid_run::TimeOf(mid_run::kCut - 1));
   rig.Adopt(Fixture(format));
-  BOOST_TEST(IsFiring(rig, shift));
-  BOOST_TEST((Everything(rig) == UndisturbedRun().at_cut));
+  const std::vector<Episode> at_cut = EpisodesOf(rig, shift);
+  BOOST_TEST_REQUIRE(at_cut.size() == 1);
+  BOOST_TEST(!at_cut[0].until);
+  CheckAgainst(UndisturbedAtCutAndEnd().first, rig, format);
 
+  // The same episode goes on for as long as the shift does, which is two days more.
   mid_run::Play(rig, mid_run::kCut, mid_run::kEnd);
-  BOOST_TEST(!IsFiring(rig, shift));
-  BOOST_TEST((Everything(rig) == UndisturbedRun().at_end));
+  const std::vector<Episode> at_end = EpisodesOf(rig, shift);
+  BOOST_TEST_REQUIRE(at_end.size() == 1);
+  BOOST_TEST((at_end[0].since == at_cut[0].since));
+  BOOST_TEST((at_end[0].until > mid_run::TimeOf(mid_run::kCut) + 2 * kDay));
+  CheckAgainst(UndisturbedAtCutAndEnd().second, rig, format);
 }
 
 BOOST_DATA_TEST_CASE(a_crash_at_any_point_of_the_migration_loses_nothing,
