@@ -1,6 +1,7 @@
 """Simulated chargebacks, replayed before they have all come, beside what they turn out to be."""
 
 import json
+import re
 import subprocess
 from dataclasses import dataclass, field
 
@@ -96,7 +97,7 @@ class Trial:
 
 class Truth:
     def __init__(self, path):
-        text = path.read_bytes().replace(b",\n", b",inf\n").replace(b",,", b",inf,").splitlines()
+        text = re.sub(rb",(?=[,\n])", b",inf", path.read_bytes()).splitlines()
         table = np.loadtxt(text, delimiter=",", skiprows=1, usecols=(1, 2, 4, 6))
         self.time, self.known_at = table[:, 0] / 1000, table[:, 3] / 1000
         self.score, self.fraud = table[:, 1], table[:, 2] == 1
