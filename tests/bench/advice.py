@@ -158,7 +158,14 @@ def flips(events: Events, folder: Path, threshold: float, days: np.ndarray) -> l
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench advice", description=__doc__)
     parser.add_argument("--data-sets", nargs="+", choices=DATA_SETS, default=list(DATA_SETS))
-    parser.add_argument("--halves", nargs="+", type=int, choices=[1, 2], default=[1, 2])
+    parser.add_argument(
+        "--halves",
+        nargs="+",
+        type=int,
+        choices=[0, 1, 2],
+        default=[1, 2, 0],
+        help="0 is both in one run",
+    )
     parser.add_argument(
         "--odds",
         nargs="+",
@@ -180,17 +187,16 @@ def main() -> None:
     for name in options.data_sets:
         data_set = DATA_SETS[name]
         events = Events(Path(os.environ["CUTOFFD_REFERENCE_DATA"], f"{name}.csv.gz"), data_set)
-        halves = np.array_split(
-            np.arange(seconds(data_set.first), seconds(data_set.last) + 1, WEEK), 2
-        )
+        weeks = np.arange(seconds(data_set.first), seconds(data_set.last) + 1, WEEK)
+        halves = [weeks, *np.array_split(weeks, 2)]
         for factor in options.odds:
             odds = factor * data_set.threshold / (1 - data_set.threshold)
             start = float(f"{odds / (1 + odds):.3g}")
             for half in options.halves:
                 with tempfile.TemporaryDirectory(prefix="cutoffd-bench-") as folder:
-                    outcome = back_test(events, Path(folder), start, halves[half - 1], options)
-                    flipped = flips(events, Path(folder), start, halves[half - 1])
-                print_row(f"`{name}`", half, start, *outcome.cells(), *flipped)
+                    outcome = back_test(events, Path(folder), start, halves[half], options)
+                    flipped = flips(events, Path(folder), start, halves[half])
+                print_row(f"`{name}`", half or "both", start, *outcome.cells(), *flipped)
 
 
 if __name__ == "__main__":
