@@ -204,7 +204,9 @@ def test_limits_are_met_at_least_cost_or_found_unreachable(table):
         assert optimal["analytic"] is optimal["calibrated"] is None
 
     near = [c["t"] for c in cuts if c["cost"] <= 1.01 * min(c["cost"] for c in cuts)]
-    assert point(path, *costs)["near_optimal"] == {"lowest": min(near), "highest": max(near)}
+    free = point(path, *costs)
+    near.append(free["optimal"]["recommended"]["threshold"])
+    assert free["near_optimal"] == {"lowest": min(near), "highest": max(near)}
 
     both = [*costs, "--min-recall", 0.9, "--min-precision", 0.9]
     missed = point(path, *both)
