@@ -26,7 +26,7 @@ TrafficModel Story::Model() const {
           .holdout_share = 0.2,
           .retrain_at = start_.wall - kBehind + kHealthyFor,
           .retrain_odds = 4,
-          .habits = {.frauds_per_card = 2, .day_swing = 0.05}};
+          .habits = {.frauds_per_card = 2, .weekday_reviews = true, .day_swing = 0.05}};
 }
 
 Now Story::ClockAt(const Now& now) const {
