@@ -221,8 +221,8 @@ void Baseline::LearnLevel(const TickTime& time, const Fraction& counts) {
   Fraction& level = level_.value();
   level += {counts.part, Estimate(slots_, time.slot).rate * counts.whole};
   level_hours_ += 1.0 / kTicksPerHour;
-  if (level_hours_ < (level.part < kEnoughFlags ? kHoursPerWeek : kHoursPerDay) || level.whole == 0)
-    return;
+  const size_t least_hours = level.part < kEnoughFlags ? kHoursPerWeek : kHoursPerDay;
+  if (level_hours_ < static_cast<double>(least_hours) || level.whole == 0) return;
   const double scale = (level.part + 0.5) / (level.whole + 0.5);
   // The counts shrink, and never grow, so that the slots claim no more than was seen.
   const auto rescale = [&](Fraction& old) {

@@ -85,41 +85,30 @@ std::string Summary(const FigureName& name, double value, const LabeledWindow& l
                      point.empty() ? "" : " at " + point, value, against, reference);
 }
 
-// Fires when ROC AUC, a point's precision or recall, or calibration is clearly worse than over the
-// weeks before, or than a configured floor. While it fires, those weeks stay the reference.
-class QualityDrop final : public Detector {
- public:
-  Findings Judge(const DetectorInput& input) override {
-    return {Test(*input.quality, input.spec, input.alerts.IsFiring({kName}))};
-  }
-  void AcceptNewBaseline() override { reference_.clear(); }
-  void NoteNewThreshold(const std::string& point) override {
-    std::erase_if(reference_, [&](const auto& figure) { return figure.first.point == point; });
-  }
+// The test of one window. While it fires, the weeks before stay its reference.
+struct WindowTest {
+  Measures reference;
+  bool firing = false;
 
-  void Fields(FieldVisitor& field) override { field(1, "reference", reference_); }
-
- private:
-  [[nodiscard]] Finding Test(QualityView& view, const MonitorSpec& spec, bool firing);
-
-  Measures reference_;
+  [[nodiscard]] Finding Judge(const QualityView& view, const LabeledWindow& labeled,
+                              const MonitorSpec& spec);
 };
 
-Finding QualityDrop::Test(QualityView& view, const MonitorSpec& spec, bool firing) {
-  const LabeledWindow& labeled = view.Week();
+Finding WindowTest::Judge(const QualityView& view, const LabeledWindow& labeled,
+                          const MonitorSpec& spec) {
   const Measures now = Measured(labeled, spec);
   if (now.empty()) return {};
   if (!firing) {
     const Time end = labeled.span.start;
     const Time start = std::max(end - std::max(kReferenceWindows * (labeled.span.end - end), kWeek),
                                 spec.alerts.baseline_from.value_or(Time()));
-    reference_ = start < end ? MeasuredWithSwings(view, {start, end}, spec) : Measures();
+    reference = start < end ? MeasuredWithSwings(view, {start, end}, spec) : Measures();
   }
   // Where labels are still coming, one class may be ahead, which moves these two but not the
   // others.
   const bool complete =
-      reference_.empty() ||
-      now.at({kCoverage, ""}).value >= kLeastCoverage * reference_.at({kCoverage, ""}).value;
+      reference.empty() ||
+      now.at({kCoverage, ""}).value >= kLeastCoverage * reference.at({kCoverage, ""}).value;
 
   Finding finding;
   for (const auto& [name, measure] : now) {
@@ -131,19 +120,65 @@ Finding QualityDrop::Test(QualityView& view, const MonitorSpec& spec, bool firin
                      ? Finding::Alarm(Summary(name, measure.value, labeled, "a floor of", *floor))
                      : Finding::CalmIf(measure.value >= *floor);
     }
-    const auto before = reference_.find(name);
-    if (before == reference_.end()) continue;
-    const Measure& reference = before->second;
-    const double least = LeastDrop(figure, reference.value, spec.alerts);
-    const Drop drop = DropOf(name, reference, measure, labeled, labeled.reading.evidence.days);
+    const auto before = reference.find(name);
+    if (before == reference.end()) continue;
+    const Measure& earlier = before->second;
+    const double least = LeastDrop(figure, earlier.value, spec.alerts);
+    const Drop drop = DropOf(name, earlier, measure, labeled, labeled.reading.evidence.days);
     const bool clear =
         drop.size >= least && drop.size >= kReferenceZ * drop.error &&
-        (firing || !drop.uneven || HoldsWithoutAnyDay(view, labeled, spec, name, reference, least));
+        (firing || !drop.uneven || HoldsWithoutAnyDay(view, labeled, spec, name, earlier, least));
     finding |=
-        clear ? Finding::Alarm(Summary(name, measure.value, labeled, "an earlier", reference.value))
+        clear ? Finding::Alarm(Summary(name, measure.value, labeled, "an earlier", earlier.value))
               : Finding::CalmIf(drop.size < least / 2 || drop.size < kCalmZ * drop.error);
   }
   return finding;
+}
+
+// Fires when ROC AUC, a point's precision or recall, or calibration is clearly worse than over the
+// weeks before, or than a configured floor.
+class QualityDrop final : public Detector {
+ public:
+  Findings Judge(const DetectorInput& input) override;
+  void AcceptNewBaseline() override { week_ = longest_ = {}; }
+  void NoteNewThreshold(const std::string& point) override {
+    for (WindowTest* test : {&week_, &longest_})
+      std::erase_if(test->reference, [&](const auto& own) { return own.first.point == point; });
+  }
+
+  void Fields(FieldVisitor& field) override {
+    field(1, "reference", week_.reference);
+    field(2, "reference_of_longest", longest_.reference);
+    field(3, "longest_fires", longest_.firing);
+    field(4, "last_episode", last_episode_);
+  }
+
+ private:
+  WindowTest week_;
+  WindowTest longest_;  // Where outcomes are noisy, a week may be too short to prove anything.
+  Time last_episode_;   // The end of the latest window that was found worse.
+};
+
+Findings QualityDrop::Judge(const DetectorInput& input) {
+  QualityView& view = *input.quality;
+  const bool firing = input.alerts.IsFiring({kName});
+  longest_.firing = longest_.firing && firing;
+  week_.firing = firing && !longest_.firing;
+  const LabeledWindow& week = view.Week();
+  const LabeledWindow& longest = view.Longest();
+  Finding finding;
+  if (!longest_.firing) finding = week_.Judge(view, week, input.spec);
+  // The longest window still holds an episode that has ended, and would fire for it again.
+  const bool tries_longest = !firing && finding.level != Finding::Level::kAlarm &&
+                             &longest != &week && longest.span.start >= last_episode_;
+  if (tries_longest || longest_.firing) {
+    Finding own = longest_.Judge(view, longest, input.spec);
+    longest_.firing = longest_.firing || own.level == Finding::Level::kAlarm;
+    if (longest_.firing) finding = std::move(own);
+  } else if (finding.level == Finding::Level::kAlarm) {
+    last_episode_ = week.span.end;
+  }
+  return {finding};
 }
 
 }  // namespace

@@ -46,8 +46,11 @@ ElapsedDelays::ElapsedDelays(Span scored, const Arrival& arrival, size_t buckets
   const std::span<const double> edges = DelayEdges().first(buckets);
   const double period = Seconds(arrival.period);
   const auto age_of = [&](Time time) { return arrival.week.Between(time, arrival.as_of); };
-  whole_ = period > 0 ? (std::max(age_of(scored.start), age_of(scored.end) + 1) >= 0 ? 1 : 0)
-                      : std::ranges::upper_bound(edges, age_of(scored.end)) - edges.begin();
+  // Loads give every delay alike to events that span a whole number of their periods.
+  const bool evenly = period == 0 || (scored.end > scored.start && age_of(scored.end) >= 0 &&
+                                      (scored.end - scored.start) % arrival.period == Duration());
+  whole_ = evenly ? std::ranges::upper_bound(edges, age_of(scored.end)) - edges.begin()
+                  : (std::max(age_of(scored.start), age_of(scored.end) + 1) >= 0 ? 1 : 0);
   // Ages are spread evenly only while the source stays open, or stays closed.
   Span part{scored.start, scored.start};
   do {

@@ -74,7 +74,7 @@ class FieldVisitor {
   template <typename T>
   static constexpr bool kIsOptional = requires(T value) { value.has_value(); };
   template <typename T>
-  static constexpr bool kIsMap = requires { typename T::mapped_type; };
+  static constexpr bool kIsMap = requires(T map) { map.key_comp(); };
   template <typename T>
   static constexpr bool kIsList =
       !std::is_same_v<T, std::string> && requires(T value) { value.begin(); };
@@ -119,7 +119,7 @@ class FieldVisitor {
   template <typename Map>
   void VisitMap(size_t count, Map& map) {
     // `value_of` is called once the key is known.
-    const auto visit_entry = [&](typename Map::key_type key, const auto& value_of) {
+    const auto visit_entry = [&](Map::key_type key, const auto& value_of) {
       Message(typeid(typename Map::value_type), [&](FieldVisitor& field) {
         field(1, "key", key);
         field(2, "value", value_of(key));
