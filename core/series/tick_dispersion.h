@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "core/series/daily_values.h"
 
 namespace cutoffd {
@@ -17,17 +20,23 @@ class TickDispersion {
     squares_ += squared_difference;
     by_chance_ += by_chance;
     ++differences_;
+    if (squared_difference > largest_[0]) std::swap(squared_difference, largest_[0]);
+    largest_[1] = std::max(largest_[1], squared_difference);
   }
   // A day with too few differences is joined to the next.
   void EndDay() {
     if (differences_ < kLeastDifferences) return;
-    days_.Add(Today());
+    days_.Add(OverChance(squares_));
     squares_ = by_chance_ = 0;
     differences_ = 0;
+    largest_ = {};
   }
-  // That of the median day or, on the first, of that one so far. It is at least 1.
+  // That of the median day, and at least 1. On the first day it is that of the day so far, less the
+  // two steps by which an incident would otherwise excuse itself.
   [[nodiscard]] double Usual() const {
-    return std::max(days_.Days() > 0 ? days_.Quantile(0.5) : Today(), 1.0);
+    return std::max(
+        days_.Days() > 0 ? days_.Quantile(0.5) : OverChance(squares_ - largest_[0] - largest_[1]),
+        1.0);
   }
 
   void Fields(FieldVisitor& field) {
@@ -35,17 +44,21 @@ class TickDispersion {
     field(2, "squares_today", squares_);
     field(3, "by_chance_today", by_chance_);
     field(4, "differences_today", differences_);
+    field(5, "largest_squares_today", largest_);
   }
 
  private:
   static constexpr int kLeastDifferences = 12;  // They give it to within a half.
 
-  [[nodiscard]] double Today() const { return by_chance_ > 0 ? squares_ / by_chance_ : 1; }
+  [[nodiscard]] double OverChance(double squares) const {
+    return by_chance_ > 0 ? squares / by_chance_ : 1;
+  }
 
   DailyValues days_;
   double squares_ = 0;
   double by_chance_ = 0;
   int differences_ = 0;
+  std::array<double, 2> largest_{};  // The larger first.
 };
 
 }  // namespace cutoffd

@@ -212,6 +212,7 @@ void ConvertDetectorsOfPoint(OldRecord& old, StateRecords& records) {
 void ConvertScoresStalled(OldRecord& old, int64_t closed_until, StateRecords& records) {
   constexpr int64_t kTick = 300'000'000;
   constexpr int64_t kHour = 12 * kTick;
+  constexpr int64_t kDay = 24 * kHour;
   std::array<double, 168> means{};
   for (double& mean : means) {
     const double scores = old.Real();
@@ -234,7 +235,7 @@ void ConvertScoresStalled(OldRecord& old, int64_t closed_until, StateRecords& re
 
   protozero::pbf_writer volume(records["volume"]);
   double owed = 0;
-  for (int64_t time = closed_until - 9 * 24 * kHour; time < closed_until; time += kTick) {
+  for (int64_t time = closed_until - 9 * kDay; time < closed_until; time += kTick) {
     const auto hour = static_cast<size_t>(((time / kHour - week_start / kHour) % 168 + 168) % 168);
     double mean = means.at(hour);
     for (size_t day = 0; day < 7 && std::isnan(means.at(hour)); ++day)

@@ -21,9 +21,9 @@ struct ScoreRange {
 
 [[nodiscard]] inline std::optional<double> NumberBetween(const FieldValue& value, double lowest,
                                                          double highest) {
-  const std::optional<double> number = value.AsNumber();
-  if (!number || *number < lowest || *number > highest) return std::nullopt;
-  return *number;
+  const double number = value.AsNumber().value_or(NAN);
+  if (std::isnan(number) || number < lowest || number > highest) return std::nullopt;
+  return number;
 }
 
 [[nodiscard]] inline std::optional<double> ValidScore(const FieldValue& value, ScoreRange range) {

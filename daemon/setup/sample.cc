@@ -34,8 +34,8 @@ RecordSample SampleFile(const std::string& path, size_t count) {
       if (!read.fault) Add(fields, *read.record, sample);
       if (--count == 0) throw SampleComplete();
     });
-  } catch (
-      const SampleComplete&) {  // NOLINT(bugprone-empty-catch): the rest of the file is not needed.
+    // NOLINTNEXTLINE(bugprone-empty-catch): the rest of the file is not needed.
+  } catch (const SampleComplete&) {
   }
   if (sample.columns.empty())
     throw std::runtime_error(fmt::format("{} has no row that can be read", file.Name()));

@@ -19,10 +19,7 @@ namespace cutoffd {
 class RandomStream {
  public:
   // Only the low 32 bits of each seed count.
-  explicit RandomStream(const std::vector<uint64_t>& seeds) {
-    std::seed_seq sequence(seeds.begin(), seeds.end());
-    engine_.seed(sequence);
-  }
+  explicit RandomStream(const std::vector<uint64_t>& seeds) : engine_(Seeded(seeds)) {}
 
   [[nodiscard]] std::array<uint64_t, 2> Id() { return {engine_(), engine_()}; }
   [[nodiscard]] uint64_t Below(uint64_t limit) { return engine_() % limit; }
@@ -45,6 +42,11 @@ class RandomStream {
   }
 
  private:
+  [[nodiscard]] static std::mt19937_64 Seeded(const std::vector<uint64_t>& seeds) {
+    std::seed_seq sequence(seeds.begin(), seeds.end());
+    return std::mt19937_64(sequence);
+  }
+
   std::mt19937_64 engine_;
   std::normal_distribution<> normal_;
 };

@@ -14,8 +14,8 @@ constexpr double kMinSaving = 0.02;
 
 // A miss costs 19 false alarms, so the best threshold of calibrated scores is 0.05.
 const Tariff& Prices() {
-  static const Tariff kTariff({Costs{.false_positive = {1}, .false_negative = {19}}});
-  return kTariff;
+  static const Tariff tariff({Costs{.false_positive = {1}, .false_negative = {19}}});
+  return tariff;
 }
 
 // 2,000 events with scores from 0.4 down to 0.005, whose fraud is `factor` times what they claim.

@@ -105,7 +105,7 @@ MonitorReport ReportOf(std::span<const EventBatch> hours, size_t shards, Random&
     monitor.Judge(now);
   }
   for (const MemoryLedger& ledger : ledgers)
-    BOOST_TEST(ledger.entries.size() > kHours * kScoresPerHour / shards * 9 / 10);
+    BOOST_TEST(ledger.entries.size() > size_t{kHours} * kScoresPerHour / shards * 9 / 10);
   return monitor.Report(Refresh::kEverything);
 }
 

@@ -273,6 +273,16 @@ def test_an_empty_period_does_not_spoil_the_baseline(replay):
     assert episode["since"] == MONDAY + 3 * HOUR + 5 * MINUTE
 
 
+def test_a_shift_on_the_first_day_is_not_taken_for_clustering(replay):
+    onset = MONDAY + 4 * HOUR + 27 * MINUTE
+    scores = [
+        {"id": at, "timestamp": at, "score": 0.9 if at % (5 if at > onset else 50) == 0 else 0.1}
+        for at in range(MONDAY, MONDAY + 5 * HOUR)
+    ]
+    [episode] = named(replay(monitor(), scores)["alerts"], "flagged_rate_shift")
+    assert episode["since"] - onset <= 10 * MINUTE
+
+
 def test_one_event_or_one_class_is_no_alarm(replay):
     records = [*hours_of_scores(0.02), {"id": "x", "timestamp": MONDAY + HOUR, "score": 0.9}]
     report = replay(monitor(), [r | {"label": 0} for r in records], "--now", MONDAY + 2 * HOUR)

@@ -37,9 +37,8 @@ def test_its_configs_are_valid(page, tmp_path, monkeypatch):
     for part in map(yaml.safe_load, blocks(page, "yaml")):
         own = monitor(scores={"fields": {"version": "version"}})
         config = {"monitors": [own]}
-        (
-            own["labels"] if "sources" in part else own if "operating_points" in part else config
-        ).update(part)
+        of_monitor = own.keys() & part.keys()
+        (own["labels"] if "sources" in part else own if of_monitor else config).update(part)
         config.get("kafka", {}).get("properties", {}).pop("ssl.ca.location", None)
         cutoffd("check", "--config", write_config(tmp_path / "c.yaml", config))
 

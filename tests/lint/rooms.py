@@ -15,7 +15,9 @@ ORDER = [
 ]
 # The series take the join's changes, which are in core/model, and know nothing else of it.
 MAY_INCLUDE_THE_JOIN = {"core/join", "core/monitor", "daemon/store"}
-INPUT_AND_OUTPUT = re.compile("librdkafka|rocksdb|prometheus|yaml|fstream|iostream|filesystem|thread")
+INPUT_AND_OUTPUT = re.compile(
+    "librdkafka|rocksdb|prometheus|yaml|fstream|iostream|filesystem|thread"
+)
 
 
 def fault(room: str, included: str) -> str | None:
