@@ -12,7 +12,7 @@ class ShareDispersion {
   void EndDay();
 
   // That of a period of the usual size.
-  [[nodiscard]] double Usual() const { return dispersion_.Usual(); }
+  [[nodiscard]] double Usual() const { return dispersion_.UsualWithoutIncident(); }
   [[nodiscard]] double UsualSize() const { return periods_ > 0 ? counts_.whole / periods_ : 1; }
   [[nodiscard]] double UsualPart() const { return periods_ > 0 ? counts_.part / periods_ : 0; }
 

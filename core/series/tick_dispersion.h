@@ -31,12 +31,11 @@ class TickDispersion {
     differences_ = 0;
     largest_ = {};
   }
-  // That of the median day, and at least 1. On the first day it is that of the day so far, less the
-  // two steps by which an incident would otherwise excuse itself.
-  [[nodiscard]] double Usual() const {
-    return std::max(
-        days_.Days() > 0 ? days_.Quantile(0.5) : OverChance(squares_ - largest_[0] - largest_[1]),
-        1.0);
+  // That of the median day or, on the first, of that one so far. It is at least 1.
+  [[nodiscard]] double Usual() const { return UsualOr(squares_); }
+  // The same, but the first day leaves out the two steps by which an incident would excuse itself.
+  [[nodiscard]] double UsualWithoutIncident() const {
+    return UsualOr(squares_ - largest_[0] - largest_[1]);
   }
 
   void Fields(FieldVisitor& field) {
@@ -52,6 +51,9 @@ class TickDispersion {
 
   [[nodiscard]] double OverChance(double squares) const {
     return by_chance_ > 0 ? squares / by_chance_ : 1;
+  }
+  [[nodiscard]] double UsualOr(double squares_today) const {
+    return std::max(days_.Days() > 0 ? days_.Quantile(0.5) : OverChance(squares_today), 1.0);
   }
 
   DailyValues days_;
